@@ -1,0 +1,3 @@
+from perceptron_cli.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The maths. Nothing here reads, writes or prints."""

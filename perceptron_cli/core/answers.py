@@ -1,0 +1,145 @@
+"""From cues to names: run the network, score the names, repair, and decide what is unknown."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from perceptron_cli.core.activations import THRESHOLD
+from perceptron_cli.core.lesson import name_targets, tolerance
+from perceptron_cli.core.model import Model
+from perceptron_cli.core.network import features
+from perceptron_cli.core.patterns import Array, binarize, blocks, flat, overlaps, to_patterns
+from perceptron_cli.errors import InputError
+from perceptron_cli.listener import SILENT, Listener
+
+
+class Response(NamedTuple):
+    """One pass of P cues through the network."""
+
+    outputs: Array  # (P, K), decoded into the units of the targets
+    scores: Array  # (P, C): 1 for a stored cue's name, and near 0 for the others
+    familiar: Array  # (P,)
+
+
+class Answers(NamedTuple):
+    """The verdicts on P cues."""
+
+    cues: Array
+    seen: Array  # what the network was given: the cues, after any repair
+    outputs: Array
+    scores: Array
+    known: Array
+    repaired: Array
+
+    @property
+    def best(self) -> Array:
+        return np.asarray(self.scores.argmax(axis=1))
+
+
+def respond(model: Model, cues: Array) -> Response:
+    """Return R = g(W S) for each cue, and what it says of each name."""
+    hidden, output = model.network.hidden, model.network.output
+    depth = model.familiarity.depth if model.familiarity else 0
+    with np.errstate(all="ignore"):
+        fixed = features(hidden[:depth], binarize(cues) if model.settings.binarize else cues)
+        stimuli = features(hidden[depth:], fixed)
+        fields = output.fields(stimuli)
+        outputs = model.coding.decode(output.activation.function(fields))
+    if not np.isfinite(outputs).all():
+        raise InputError("The network's output is not finite. Look for huge numbers in the input.")
+
+    if model.name_units:
+        # Threshold units can tie, but their fields still rank the names.
+        scores = (fields / model.spread + 1) / 2 if output.activation is THRESHOLD else outputs
+    elif model.unmix is None:
+        scores = output.coefficients(stimuli)  # the exact rule mixes the targets in these shares
+    else:
+        assert model.targets is not None
+        # Where the targets are not independent many mixes fit. Take that nearest to one target.
+        nearest = nearest_targets(outputs, model.targets)
+        scores = model.unmix.fields(outputs - to_patterns(model.targets[nearest]))
+        scores[np.arange(len(scores)), nearest] += 1
+
+    if model.familiarity is None:
+        return Response(outputs, scores, np.zeros(len(cues), bool))
+    from perceptron_cli.core.familiarity import familiar
+
+    return Response(outputs, scores, familiar(model.familiarity, fixed, scores.argmax(axis=1)))
+
+
+def nearest_targets(outputs: Array, targets: Array) -> Array:
+    """Return the index of the target that is closest to each output."""
+    parts = (to_patterns(targets[part]) for part in blocks(len(targets), targets[0].size))
+    squares = np.concatenate([np.einsum("ij,ij->i", part, part) for part in parts])
+    return np.asarray((squares - 2 * overlaps(outputs, targets)).argmin(axis=1))
+
+
+def answer(
+    model: Model,
+    cues: Array,
+    repair: bool = True,
+    guess: bool = False,
+    threshold: float | None = None,
+) -> Iterator[Answers]:
+    """Yield the answers for a batch of cues at a time."""
+    repairs = repair and model.job == "pairs" and model.encoding.pictures
+    for part in model.network.batches(len(cues), 2**17 if repairs else len(model.names)):
+        outputs, scores, known = respond(model, cues[part])
+        answers = Answers(cues[part], cues[part], outputs, scores, known, np.zeros_like(known))
+        if repairs:
+            answers = _with_repair(model, answers)
+        if threshold is not None:
+            answers = answers._replace(known=answers.scores.max(axis=1) >= threshold)
+        elif guess or model.encoding.source != "folder":
+            answers = answers._replace(known=np.ones_like(known))
+        yield answers
+
+
+def _with_repair(model: Model, plain: Answers) -> Answers:
+    """Repair the cues that are not copies of a stored picture, and ask the network again."""
+    assert model.inputs is not None
+    cues, stored = plain.cues, model.inputs[plain.best]
+    if model.settings.binarize:
+        cues, stored = binarize(cues), binarize(stored)
+    copies = np.abs(flat(cues).astype(np.int16) - flat(stored)).max(axis=1) <= 2
+    result = plain._replace(seen=plain.cues.copy(), known=plain.known | copies)
+    if copies.all():
+        return result
+    from perceptron_cli.core.repair import Repairer
+
+    repairer = Repairer(model.inputs)
+    repairs = {row: repairer.repair(plain.cues[row]) for row in np.flatnonzero(~copies)}
+    again = respond(model, np.array([fix.picture for fix in repairs.values()]))
+    for (row, fix), outputs, scores in zip(repairs.items(), *again[:2], strict=True):
+        # Repair makes any cue look stored, so a doubtful one counts only as much as its lead.
+        if fix.explained:
+            result.known[row] = _same_answer(model, int(scores.argmax()), fix.stored)
+        elif result.known[row] or (scores := scores * fix.lead).max() <= plain.scores[row].max():
+            continue
+        result.seen[row], result.repaired[row] = fix.picture, fix.changed
+        result.outputs[row], result.scores[row] = outputs, scores
+    return result
+
+
+def _same_answer(model: Model, name: int, other: int) -> bool:
+    if model.targets is None:
+        return name == other
+    return np.array_equal(model.targets[name], model.targets[other])
+
+
+def come_back(model: Model, inputs: Array, labels: Array, listener: Listener = SILENT) -> Array:
+    """Mark the pairs that come back within one grey level, or the examples named rightly."""
+    good = np.empty(len(inputs), bool)
+    targets = name_targets(len(model.names)) if model.targets is None else model.targets
+    allowed = tolerance(targets, model.network.output.activation)
+    for part in model.network.batches(len(inputs)):
+        if model.job == "examples":
+            scores = respond(model._replace(familiarity=None), inputs[part]).scores
+            good[part] = scores.argmax(axis=1) == labels[part]
+        else:
+            unscored = model._replace(familiarity=None, targets=None)
+            errors = respond(unscored, inputs[part]).outputs - to_patterns(targets[labels[part]])
+            good[part] = np.abs(errors).max(axis=1) <= allowed
+        listener.progress("Checking", part.stop, len(inputs))
+    return good

@@ -1,0 +1,119 @@
+"""Check that the parts of a model, as read from a file, fit each other."""
+
+import math
+from collections.abc import Iterable
+from typing import get_args
+
+import numpy as np
+
+from perceptron_cli import limits
+from perceptron_cli.core.model import Encoding, Ending, Job, Model
+from perceptron_cli.core.network import Layer
+from perceptron_cli.core.patches import SIDE, PatchLayer
+from perceptron_cli.core.patterns import Array
+
+
+def check_model(model: Model) -> None:
+    """Raise ValueError, naming the part, if the model could not be run or shown."""
+    names, encoding, outcome = len(model.names), model.encoding, model.outcome
+    _need(model.job in get_args(Job), "job")
+    _need(_all(model.names, str) and names > 0, "names")
+    _need(
+        _all(model.counts, int) and len(model.counts) == names and min(model.counts) > 0, "counts"
+    )
+    _need(
+        _finite([*model.coding, model.spread]) and model.coding.scale * model.spread > 0, "coding"
+    )
+    _check_encoding(encoding)
+
+    settings = model.settings
+    _need(settings.rule in ("exact", "hebb", "online") and _all([settings.seed], int), "settings")
+    _need(_all([settings.hidden or ""], str), "settings")
+    _need(_finite([settings.ridge or 0, outcome.ridge or 0, outcome.rate or 0]), "settings")
+    _need(
+        _finite([outcome.held_out or 0]) and outcome.ending in (None, *get_args(Ending)), "outcome"
+    )
+    _need(
+        _all(outcome.curve, int) and _all([outcome.steps, outcome.held_out_examples], int),
+        "outcome",
+    )
+
+    widths = [math.prod(encoding.shape)]
+    for layer in (*model.network.hidden, model.network.output):
+        if isinstance(layer, PatchLayer):
+            _need(encoding.pictures and len(widths) == 1, "patch layer")
+            _check_array(layer.filters, (len(layer.filters), SIDE * SIDE), "filters")
+        else:
+            _check_layer(layer, widths[-1])
+        widths.append(layer.shape[0])
+
+    if model.inputs is not None or model.job == "pairs":
+        _check_array(
+            model.inputs, (sum(model.counts), *encoding.shape), "inputs", encoding.pictures
+        )
+    if model.targets is not None:
+        cards = model.targets.ndim == 3
+        _check_array(model.targets, (names, *model.targets.shape[1 : 2 + cards]), "targets", cards)
+    if model.name_units:
+        _need(widths[-1] == names, "output units")
+    else:
+        assert model.targets is not None
+        _need(widths[-1] == model.targets[0].size, "output units")
+        if model.unmix:
+            _check_layer(model.unmix, widths[-1])
+        _need(len((model.unmix or model.network.output).weights) == names, "scores")
+    if bounds := model.familiarity:
+        _need(_all([bounds.depth], int) and 0 <= bounds.depth < len(widths) - 1, "familiarity")
+        _need(_finite([bounds.threshold, bounds.reach]), "familiarity")
+        _check_layer(bounds.scorer, widths[bounds.depth])
+        _need(bounds.scorer.shape[0] == names, "familiarity")
+        _check_array(bounds.centres, (names, widths[bounds.depth]), "centres")
+
+
+def _check_encoding(encoding: Encoding) -> None:
+    shape, (black, white) = encoding.shape, encoding.span
+    _need(encoding.source in ("folder", "array", "table"), "encoding")
+    _need(_all(shape, int) and len(shape) in (1, 2) and min(shape) > 0, "shape")
+    _need(not encoding.pictures or math.prod(shape) <= limits.WORKING_PIXELS, "shape")
+    _need(_finite([black, white]) and black < white, "span")
+    if encoding.mean is not None or encoding.source == "table":
+        _check_array(encoding.mean, shape, "mean")
+        _check_array(encoding.scale, shape, "scale")
+    if encoding.source == "table":
+        assert encoding.label is not None, "it has no label column"
+        _need(_all(encoding.header, str), "header")
+        for column in (*encoding.columns, encoding.label):
+            _need(_all([column.name], str) and _all(column.values or [], str), "columns")
+            _need(column.position in range(len(encoding.header) or limits.COLUMNS), "columns")
+        inputs = sum(1 if c.values is None else len(c.values) for c in encoding.columns)
+        _need(shape == (inputs,), "columns")
+
+
+def _check_layer(layer: Layer, width: int) -> None:
+    rows, columns = layer.weights.shape
+    _check_array(layer.weights, (rows, columns), "weights")
+    for factor, count in ((layer.inputs, columns), (layer.targets, rows)):
+        _need(factor is None or (len(factor) == count and factor.dtype.kind in "uf"), "factors")
+    _need(layer.shape[1] == width and isinstance(layer.activation.name, str), "layers")
+    if layer.bias is not None:
+        _check_array(layer.bias, layer.shape[:1], "bias")
+
+
+def _check_array(
+    array: Array | None, shape: tuple[int, ...], part: str, grey: bool = False
+) -> None:
+    types = (np.uint8,) if grey else (np.float32, np.float64)
+    _need(array is not None and array.shape == shape and array.dtype in types, part)
+
+
+def _all(values: Iterable[object], kind: type) -> bool:
+    return isinstance(values, list | tuple) and all(type(value) is kind for value in values)
+
+
+def _finite(values: Iterable[float]) -> bool:
+    return all(map(math.isfinite, values))
+
+
+def _need(condition: bool, part: str) -> None:
+    if not condition:
+        raise ValueError(f"bad {part}")

@@ -1,0 +1,73 @@
+"""How well a model names inputs whose names are known."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from perceptron_cli.core.answers import answer, nearest_targets
+from perceptron_cli.core.model import Dataset, Model
+from perceptron_cli.core.names import places_in
+from perceptron_cli.core.patterns import Array, speckle
+from perceptron_cli.errors import InputError, listing
+from perceptron_cli.listener import Listener
+
+STRANGER = -1  # the label of an input whose name the model does not have
+
+
+class Evaluation(NamedTuple):
+    """The model's verdict on each input, at one level of noise."""
+
+    noise: float
+    labels: Array
+    best: Array
+    scores: Array
+    known: Array
+
+    @property
+    def examples(self) -> Array:
+        """Mark the inputs that are not strangers."""
+        return np.asarray(self.labels != STRANGER)
+
+    @property
+    def accuracy(self) -> float:
+        return float(np.mean((self.best == self.labels)[self.examples]))
+
+    def confusion(self, names: int) -> Array:
+        """Return counts (C, C), with a row for each true name and a column for each best name."""
+        cells = (self.labels * names + self.best)[self.examples]
+        return np.bincount(cells, minlength=names**2).reshape(names, names)
+
+    def worst_mistakes(self, most: int) -> Array:
+        """Return the rows that were named wrongly with the highest scores."""
+        wrong = np.flatnonzero((self.best != self.labels) & (self.examples | self.known))
+        return wrong[np.argsort(-self.scores[wrong], kind="stable")[:most]]
+
+
+def labels_in(model: Model, data: Dataset, listener: Listener) -> Array:
+    """Return each input's name as an index into the model's names."""
+    if data.targets is not None and data.targets.ndim == 2:
+        if model.targets is None or model.targets.shape[1:] != data.targets.shape[1:]:
+            raise InputError("These targets are not of the length that the model was made for.")
+        return nearest_targets(data.targets, model.targets)
+    places = places_in(model.names, data.names, STRANGER)
+    absent = [name for name, place in zip(data.names, places, strict=True) if place == STRANGER]
+    if len(absent) == len(places):
+        raise InputError(
+            f"The model has none of these names: {listing(absent)}. It has {listing(model.names)}."
+        )
+    if absent:
+        listener.note(f"Not in the model, so counted as strangers: {listing(absent)}.")
+    return np.asarray(np.array(places)[data.labels])
+
+
+def evaluate(
+    model: Model, inputs: Array, labels: Array, noise: float, seed: int, listener: Listener
+) -> Evaluation:
+    """Answer every input as `recall` would, after speckling a fraction of it."""
+    cues = speckle(inputs, noise, np.random.default_rng(seed)) if noise else inputs
+    columns, done = [], 0
+    for answers in answer(model, cues):
+        columns.append((answers.best, answers.scores.max(axis=1), answers.known))
+        done += len(answers.known)
+        listener.progress("Evaluating", done, len(cues))
+    return Evaluation(noise, labels, *map(np.concatenate, zip(*columns, strict=True)))

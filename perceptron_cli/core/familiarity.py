@@ -1,0 +1,60 @@
+"""When a recogniser says "unknown". The bounds come from the stored examples alone."""
+
+import numpy as np
+
+from perceptron_cli.core.model import Familiarity
+from perceptron_cli.core.network import Layer
+from perceptron_cli.core.patterns import Array, to_patterns
+from perceptron_cli.core.ridge import Probe
+
+STRANGERS_NAMED = 0.04
+KNOWN_REFUSED = 0.05
+
+
+def calibrate(depth: int, scorer: Layer, probe: Probe, counts: Array) -> Familiarity:
+    """Set the bounds. An example left out acts as a new one, and a name left out as a stranger."""
+    labels, sizes = probe.labels, counts[probe.labels]
+    spare = sizes > 1
+    # Leaving one of n examples out moves the centre away from it by a factor n / (n - 1).
+    own = _distances(probe.features, probe.centres[labels]) * sizes / np.maximum(sizes - 1, 1)
+    own_ratios = probe.left_out()[np.arange(len(labels)), labels][spare] / own[spare]
+
+    whole = (np.bincount(labels, minlength=len(counts)) == counts) & (len(counts) > 1)
+    ratios, distances = [], []
+    for name in np.flatnonzero(whole):
+        rows = np.flatnonzero(labels == name)
+        scores = probe.left_out_together(rows)
+        scores[:, name] = -np.inf
+        distances.append(_distances(probe.features[rows], probe.centres[scores.argmax(axis=1)]))
+        ratios.append(scores.max(axis=1) / distances[-1])
+
+    bounds = []
+    if ratios:
+        strangers = np.concatenate(ratios)
+        # Few strangers say little, so the bound is then raised.
+        bounds.append(_quantile(strangers, 1 - STRANGERS_NAMED) * (1 + 1 / len(strangers)))
+    if spare.any():
+        # With few examples for each name, leaving one out costs much, so this bound yields.
+        bounds.append(_quantile(own_ratios, max(KNOWN_REFUSED, len(counts) / counts.sum())))
+    if len(counts) == 1:
+        bounds = [0.9 * own_ratios.min(initial=np.inf)] if spare.any() else []
+    reach = 1.25 * own.max() if spare.any() else max((d.max() for d in distances), default=1e-3)
+    centres = probe.centres.astype(np.float32)
+    return Familiarity(depth, scorer, centres, float(min(bounds, default=0)), float(reach))
+
+
+def familiar(bounds: Familiarity, features: Array, best: Array) -> Array:
+    """Mark the cues that are close enough to their best name to be given it."""
+    patterns = to_patterns(features, np.float32)
+    scores = bounds.scorer.fields(patterns)[np.arange(len(best)), best]
+    distances = _distances(patterns, bounds.centres[best])
+    return np.asarray((scores >= bounds.threshold * distances) & (distances <= bounds.reach))
+
+
+def _distances(rows: Array, centres: Array) -> Array:
+    differences = rows - centres
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", differences, differences)) + 1e-9)
+
+
+def _quantile(values: Array, share: float) -> float:
+    return float(np.interp(share, np.linspace(0, 1, len(values)), np.sort(values)))

@@ -1,0 +1,85 @@
+"""The network: R = g(W S), after an optional hidden layer."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from perceptron_cli.core.activations import LINEAR, Activation
+from perceptron_cli.core.patches import PatchLayer
+from perceptron_cli.core.patterns import Array, blocks, flat, mixed, overlaps, to_patterns
+
+
+class Layer(NamedTuple):
+    """Units that compute g(W S + b), with W = Z^T weights X.
+
+    The factors X (M, N) and Z (M, K) may each be absent; with neither, `weights` is W (K, N).
+    """
+
+    weights: Array
+    activation: Activation = LINEAR
+    bias: Array | None = None
+    inputs: Array | None = None  # X
+    targets: Array | None = None  # Z
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """(K, N): the numbers of units and of inputs."""
+        return (
+            len(self.weights) if self.targets is None else self.targets[0].size,
+            self.weights.shape[1] if self.inputs is None else self.inputs[0].size,
+        )
+
+    def coefficients(self, stimuli: Array) -> Array:
+        """Return weights X S for each stimulus: how much of each row of Z is in the fields."""
+        if self.inputs is None:
+            return np.asarray(to_patterns(stimuli, self.weights.dtype) @ self.weights.T)
+        return np.asarray(overlaps(stimuli, self.inputs, self.weights.dtype) @ self.weights.T)
+
+    def fields(self, stimuli: Array) -> Array:
+        """Return W S + b, (P, K), for P stimuli."""
+        fields = self.coefficients(stimuli)
+        if self.targets is not None:
+            fields = mixed(fields, self.targets)
+        if self.bias is not None:
+            fields += self.bias
+        return fields
+
+    def run(self, stimuli: Array) -> Array:
+        """Return R = g(W S + b), (P, K), for P stimuli."""
+        return self.activation.function(self.fields(stimuli))
+
+    def dense(self) -> Array:
+        """Return W (K, N), multiplied out."""
+        weights = self.weights if self.targets is None else mixed(self.weights.T, self.targets).T
+        return weights if self.inputs is None else mixed(weights, self.inputs)
+
+
+Hidden = tuple[PatchLayer | Layer, ...]
+
+
+def features(hidden: Hidden, stimuli: Array) -> Array:
+    """Return what the hidden layers make of the stimuli: the stimuli themselves if none."""
+    for layer in hidden:
+        stimuli = layer.run(stimuli)
+    return stimuli
+
+
+def feature_count(hidden: Hidden, stimuli: Array) -> int:
+    """Return the width of `features`."""
+    return hidden[-1].shape[0] if hidden else int(flat(stimuli).shape[1])
+
+
+class Network(NamedTuple):
+    """Hidden layers, if any, and then the output units."""
+
+    output: Layer
+    hidden: Hidden = ()
+
+    def batches(self, count: int, width: int = 0) -> list[slice]:
+        """Split `count` stimuli so that no layer, nor `width` numbers each, takes much memory."""
+        widths = [width, *self.output.shape, *(layer.shape[0] for layer in self.hidden)]
+        return list(blocks(count, max(widths), 2**24))
+
+    def run(self, stimuli: Array) -> Array:
+        """Return the outputs R (P, K) for P stimuli."""
+        return self.output.run(features(self.hidden, stimuli))

@@ -1,0 +1,141 @@
+"""The online rule: for one pair at a time, W += rate (target - R) input^T."""
+
+import numpy as np
+
+from perceptron_cli.core.activations import THRESHOLD, Activation
+from perceptron_cli.core.network import Layer
+from perceptron_cli.core.patterns import Array, flat, overlaps, to_patterns
+from perceptron_cli.core.standardised import Standardised
+
+BLOCK = 64  # pairs whose fields come from one matrix product
+EARLIER = np.tri(BLOCK, k=-1, dtype=np.float32)
+
+
+def block_errors(
+    fields: Array, gram: Array, targets: Array, activation: Activation, rate: float
+) -> Array:
+    """Return target - R (B, K) for a block of pairs, just as if they came one at a time.
+
+    `fields` (B, K) are W x / rate before the block. The update for pair j adds (x_i . x_j) error_j
+    to the field of each later pair i, and `gram` (B, B) holds those overlaps.
+    """
+    if activation is THRESHOLD and fields.shape[1] <= BLOCK:
+        # Each sweep settles at least one more pair, and mistakes are few, so few sweeps are needed.
+        earlier = gram * EARLIER[: len(gram), : len(gram)]
+        errors: Array = targets - np.sign(fields)
+        for _ in range(len(gram)):
+            previous, errors = errors, targets - np.sign(fields + earlier @ errors)
+            if errors.tobytes() == previous.tobytes():
+                break
+        return errors
+    errors = np.empty_like(fields)
+    for i in range(len(gram)):
+        errors[i] = targets[i] - activation.function(rate * (fields[i] + gram[i, :i] @ errors[:i]))
+    return errors
+
+
+class PairLearner:
+    """The rule to the letter: from W = 0, with no bias. inputs X: (M, N). targets Z: (M, K).
+
+    Every update adds a multiple of an input, so W = A^T X. With M < N only A (M, K) is kept.
+    """
+
+    def __init__(
+        self,
+        inputs: Array,
+        targets: Array,
+        activation: Activation = THRESHOLD,
+        rate: float | None = None,
+        start: Layer | None = None,
+    ) -> None:
+        count, width = flat(inputs).shape
+        self.inputs, self.targets, self.activation = inputs, to_patterns(targets), activation
+        self.rate = rate or 1 / width
+        self.gram = overlaps(inputs, inputs) if count < width else None
+        # A or W^T, over the rate: with whole-number inputs, a field of exactly 0 then stays exact.
+        self.sums = np.zeros((min(count, width), self.targets.shape[1]))
+        self.units = np.arange(self.targets.shape[1])  # those that may still change
+        if start is not None:
+            self.sums += start.weights.T / self.rate
+
+    def learn(self, order: Array | list[int]) -> Array:
+        """Take a step for each pair in `order`, and return each one's largest error."""
+        order, units = np.asarray(order), self.units
+        sums, largest = self.sums[:, units], np.empty(len(order))
+        erred = np.zeros(len(units), bool)
+        for start in range(0, len(order), BLOCK):
+            rows = order[start : start + BLOCK]
+            block = to_patterns(self.inputs[rows]) if self.gram is None else self.gram[rows]
+            gram = block @ block.T if self.gram is None else block[:, rows]
+            targets = self.targets[rows][:, units]
+            errors = block_errors(block @ sums, gram, targets, self.activation, self.rate)
+            if self.gram is None:
+                sums += block.T @ errors
+            else:
+                for row, error in zip(rows, errors, strict=True):
+                    sums[row] += error
+            largest[start : start + BLOCK] = np.abs(errors).max(axis=1, initial=0)
+            erred |= errors.any(axis=0)
+        self.sums[:, units] = sums
+        if self.activation is THRESHOLD and len(set(order.tolist())) == len(self.inputs):
+            self.units = units[erred]  # a unit that got every pair right is finished
+        return largest
+
+    def layers(self) -> list[Layer]:
+        """Return the output units as they are now."""
+        inputs = None if self.gram is None else self.inputs
+        return [Layer(self.rate * self.sums.T, self.activation, inputs=inputs)]
+
+
+class ExampleLearner:
+    """The rule with a bias. Its result is the average of the weights over all steps.
+
+    The bias is the weight of one more input, a constant. targets: (C, C), a row for each name.
+    """
+
+    def __init__(
+        self,
+        inputs: Standardised,
+        labels: Array,
+        targets: Array,
+        activation: Activation,
+        rate: float,
+        start: Layer | None = None,
+    ) -> None:
+        self.inputs, self.labels, self.targets = inputs, labels, targets.astype(np.float32)
+        self.activation, self.rate = activation, rate
+        self.constant = inputs.width**0.5 / 3  # against a mere 1, the bias would hardly move
+        self.sums = np.zeros((inputs.width + 1, len(targets)), np.float32)  # [W b]^T / rate
+        self.timed_sums = np.zeros_like(self.sums)  # each update times the step it came at
+        self.steps = 0
+        if start is not None:
+            weights, bias = inputs.unfolded(start)
+            self.sums += np.vstack([weights.T, bias / self.constant]) / rate
+
+    def learn(self, order: Array) -> Array:
+        """Take a step for each example in `order`, and return each one's largest error."""
+        all_errors = []
+        for rows, chunk in self.inputs.chunks(order, self.constant):
+            targets = self.targets[self.labels[rows]]
+            errors = np.empty_like(targets)
+            for start in range(0, len(rows), BLOCK):
+                part = slice(start, start + BLOCK)
+                block = chunk[part]
+                errors[part] = block_errors(
+                    block @ self.sums, block @ block.T, targets[part], self.activation, self.rate
+                )
+                self.sums += block.T @ errors[part]
+            times = np.arange(self.steps, self.steps + len(rows), dtype=np.float32)
+            self.timed_sums += chunk.T @ (errors * times[:, None])
+            self.steps += len(rows)
+            all_errors.append(np.abs(errors).max(axis=1))
+        return np.concatenate(all_errors)
+
+    def rest(self) -> None:
+        """Count as many steps again without an update, as if clean epochs had followed."""
+        self.steps *= 2
+
+    def layers(self) -> list[Layer]:
+        """Return the output units, with averaged weights."""
+        mean = self.rate * (self.sums - self.timed_sums / max(self.steps, 1))
+        return [self.inputs.folded(mean[:-1].T, mean[-1] * self.constant, self.activation)]

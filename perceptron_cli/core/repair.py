@@ -1,0 +1,168 @@
+"""Undo damage to a cue before the network sees it: shifts, light, covers and speckle."""
+
+from collections.abc import Iterator
+from math import isqrt
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from perceptron_cli.core.patterns import Array, to_grey, to_patterns
+
+MOST_UNEXPLAINED = 0.15  # of the cue's structure, for a stored picture to explain it
+LEAST_LEAD = 0.5  # ...and it must leave at most half of what the next best picture does
+SEARCH_PIXELS = 2000
+SHORTLIST = 4
+
+
+class Match(NamedTuple):
+    """A stored picture, laid over the cue."""
+
+    unexplained: float
+    stored: int
+    cue: Array  # (H, W) pattern, shifted onto the stored picture
+    visible: Array  # (H, W): False where the cue is covered, or was shifted out of its frame
+    shifted: bool
+
+
+class Repair(NamedTuple):
+    """A cue after repair, and the stored picture that it most resembles."""
+
+    picture: Array
+    changed: bool
+    stored: int
+    explained: bool
+    lead: float  # over the next best picture: 1 is beyond doubt, and 0 is a tie
+
+
+class Repairer:
+    """Repairs cues from the stored pictures (M, H, W)."""
+
+    def __init__(self, pictures: Array) -> None:
+        self.pictures = pictures
+        side = min(pictures.shape[1:])
+        self.margin = min(max(4, side // 12), side // 4, 16)  # the largest shift
+        self.stride = max(1, isqrt(pictures[0].size // SEARCH_PIXELS))
+        self.samples = to_patterns(pictures[:, :: self.stride, :: self.stride], np.float32)
+        self.squares = self.samples**2
+
+    def repair(self, cue: Array) -> Repair:
+        """Try each idea of what is hidden, and keep the one that leaves the least unexplained."""
+        attempts = []
+        for visible in _masks(cue):
+            best, *others = self._matches(cue, visible)
+            picture = self.pictures[best.stored]
+            rivals = (m for m in others if not np.array_equal(self.pictures[m.stored], picture))
+            rival = next((match.unexplained for match in rivals), 1.0)
+            lead = 1 - best.unexplained / (rival + 1e-12) if rival else 0.0
+            explained = best.unexplained < MOST_UNEXPLAINED and lead > LEAST_LEAD
+            attempts.append((best, explained, lead))
+            if explained and best.unexplained < 0.002:
+                break
+        # Hiding pixels makes any match easier, so a mask has to earn its place.
+        best, explained, lead = min(attempts, key=lambda a: a[0].unexplained / a[0].visible.mean())
+        picture, changed = _restore(best, self.pictures[best.stored])
+        return Repair(picture if changed else cue, changed, best.stored, explained, lead)
+
+    def _matches(self, cue: Array, visible: Array) -> list[Match]:
+        """Correlate a sample of the pixels at every shift, then judge the leaders on all pixels."""
+        cues, masks = (
+            sliding_window_view(np.pad(plane, self.margin), cue.shape)
+            for plane in (_pattern(cue) * visible, visible.astype(np.float32))
+        )
+        x, seen = (
+            views[:, :, :: self.stride, :: self.stride].reshape(len(views) ** 2, -1)
+            for views in (cues, masks)
+        )
+        count = seen.sum(axis=1, keepdims=True) + 1e-6
+        sum_x, sum_y = x.sum(axis=1, keepdims=True), seen @ self.samples.T
+        covariance = x @ self.samples.T - sum_x * sum_y / count
+        spread_x = np.einsum("ij,ij->i", x, x)[:, None] - sum_x**2 / count
+        spread_y = seen @ self.squares.T - sum_y**2 / count
+        correlations = covariance / np.sqrt(np.maximum(spread_x * spread_y, 1e-8 * count**2))
+        unshifted = len(x) // 2
+        correlations[unshifted] += 1e-3  # wins a tie
+
+        matches = []
+        for stored in np.argsort(-correlations.max(axis=0))[:SHORTLIST]:
+            shift = int(correlations[:, stored].argmax())
+            at = divmod(shift, len(cues))
+            share = _unexplained(cues[at], _pattern(self.pictures[stored]), masks[at])
+            matches.append(Match(share, int(stored), cues[at], masks[at] > 0, shift != unshifted))
+        return sorted(matches, key=lambda match: match.unexplained)
+
+
+def _pattern(picture: Array) -> Array:
+    return to_patterns(picture, np.float32)
+
+
+def _masks(cue: Array) -> Iterator[Array]:
+    """Yield what may be undamaged: everything, all but pure black and white, all but a cover."""
+    yield np.ones(cue.shape, bool)
+    hidden = [(cue == 0) | (cue == 255)]
+    side = max(2, min(cue.shape) // 12)
+    if min(cue.shape) >= side:
+        highest, lowest = _sweep(cue, side, np.maximum), _sweep(cue, side, np.minimum)
+        even = highest - lowest <= 4
+        areas = np.bincount(lowest[even], minlength=1)
+        for _ in range(3):
+            level = int(areas.argmax())
+            areas[max(0, level - 4) : level + 5] = 0
+            corners = even & (np.abs(lowest.astype(int) - level) <= 4)
+            # A cover is all the even squares of one grey, and a pixel more for its blurred edge.
+            hidden.append(_sweep(np.pad(corners, side), side + 2, np.maximum))
+    yield from (~mask for mask in hidden if 0.002 < mask.mean() < 0.85)
+
+
+def _sweep(plane: Array, side: int, combine: np.ufunc) -> Array:
+    """Combine the values in every side-by-side square."""
+    for _ in range(2):
+        length = len(plane) - side + 1
+        plane = combine.reduce([plane[start : start + length] for start in range(side)]).T
+    return plane
+
+
+def _fit_light(cue: Array, stored: Array, weights: Array) -> tuple[float, float]:
+    """Return the gain and offset of the weighted least-squares fit cue = gain stored + offset."""
+    total = float(weights.sum()) + 1e-9
+    cue_mean, stored_mean = (float(np.vdot(weights, plane)) / total for plane in (cue, stored))
+    centred = weights * (stored - stored_mean)
+    gain = float(np.vdot(centred, cue - cue_mean) / (np.vdot(centred, stored - stored_mean) + 1e-6))
+    return gain, cue_mean - gain * stored_mean
+
+
+def _unexplained(cue: Array, stored: Array, visible: Array) -> float:
+    """Return the share of the cue's structure that the stored picture does not account for.
+
+    Speckle is independent from pixel to pixel, so it drops out of the product of neighbouring
+    residuals, while a real difference does not. Two standard errors allow for chance.
+    """
+    gain, offset = _fit_light(cue, stored, visible)
+    if gain < 0.02:
+        return 1.0
+    residuals = (cue - gain * stored - offset) * visible
+    count = float(visible.sum())
+    across, down = (
+        np.vdot(residuals[:, 1:], residuals[:, :-1]),
+        np.vdot(residuals[1:], residuals[:-1]),
+    )
+    structure = abs(across + down) / 2 + 2 * np.vdot(residuals, residuals) / (2 * count) ** 0.5
+    fitted = gain**2 * count * stored[visible > 0].var()
+    return float(structure / (structure + fitted + 1e-9))
+
+
+def _restore(match: Match, picture: Array) -> tuple[Array, bool]:
+    """Return the cue in the stored picture's light, with its damaged pixels filled from it."""
+    stored, visible = _pattern(picture), match.visible
+    weights = visible.astype(np.float32)
+    for _ in range(12):  # weights of 1 / |residual| lead to the fit of least absolute error
+        gain, offset = _fit_light(match.cue, stored, weights)
+        errors = np.abs(match.cue - gain * stored - offset)
+        weights = visible / np.maximum(errors, 0.004)
+    if gain < 0.02:
+        return picture, False
+    # Even under heavy speckle, the best quarter of the pixels shows the size of honest errors.
+    quarter = int(visible.sum()) // 4
+    sound = visible & (errors <= max(0.05, 10 * np.partition(errors[visible], quarter)[quarter]))
+    changed = match.shifted or not sound.all() or abs(gain - 1) + abs(offset) > 0.03
+    return to_grey(np.where(sound, (match.cue - offset) / gain, stored)), bool(changed)

@@ -1,0 +1,49 @@
+"""Inputs as the learners like them: centred, of unit size, and a chunk at a time."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from perceptron_cli.core.activations import Activation
+from perceptron_cli.core.network import Hidden, Layer, feature_count, features
+from perceptron_cli.core.patterns import Array, blocks, to_patterns
+from perceptron_cli.listener import SILENT, Listener
+
+KEPT_FEATURES = 2**25  # up to this many numbers are computed once, not in every epoch
+
+
+class Standardised:
+    """(features - mean) / size. Both are folded into the weights in the end, so cost nothing."""
+
+    def __init__(self, hidden: Hidden, inputs: Array, listener: Listener = SILENT) -> None:
+        self.width, self.listener = feature_count(hidden, inputs), listener
+        if len(inputs) * self.width <= KEPT_FEATURES:
+            hidden, inputs = (), features(hidden, inputs)
+        self.hidden, self.inputs = hidden, inputs
+        sample = to_patterns(features(hidden, inputs[:: len(inputs) // 1000 + 1]), np.float32)
+        self.mean = sample.mean(axis=0)
+        self.size = float(np.sqrt(np.mean((sample - self.mean) ** 2))) or 1.0
+
+    def chunks(self, order: Array, constant: float | None = None) -> Iterator[tuple[Array, Array]]:
+        """Yield some rows of `order` and their inputs, followed by the constant if there is one."""
+        for part in blocks(len(order), 1, 1024 if self.hidden else 256):
+            rows = order[part]
+            chunk = np.empty((len(rows), self.width + (constant is not None)), np.float32)
+            raw = to_patterns(features(self.hidden, self.inputs[rows]), np.float32)
+            np.subtract(raw, self.mean, out=chunk[:, : self.width])
+            chunk *= 1 / self.size
+            if constant is not None:
+                chunk[:, -1] = constant
+            yield rows, chunk
+            if self.hidden:
+                self.listener.progress("This epoch", part.stop, len(order))
+
+    def folded(self, weights: Array, bias: Array, activation: Activation) -> Layer:
+        """Return the layer that does to plain features what these weights do to standardised."""
+        weights = weights / self.size
+        return Layer(weights, activation, bias - weights @ self.mean)
+
+    def unfolded(self, layer: Layer) -> tuple[Array, Array]:
+        """Return the weights and bias that `folded` would turn into this layer."""
+        weights = layer.dense()
+        return weights * self.size, weights @ self.mean + (0 if layer.bias is None else layer.bias)

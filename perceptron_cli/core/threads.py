@@ -1,0 +1,23 @@
+"""Work spread over the processor's cores. NumPy and Pillow release the GIL while they work."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CORES = min(8, os.cpu_count() or 1)
+
+
+def threaded_map(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """Yield work(item) for each item, in order, with a thread for each core."""
+    if len(items) < 2 * CORES:
+        yield from map(work, items)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(CORES) as pool:
+        yield from pool.map(work, items)
