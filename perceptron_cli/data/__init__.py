@@ -1,0 +1,1 @@
+"""Files in and out: pictures, arrays, tables and the model file."""

@@ -1,0 +1,132 @@
+"""Find the pictures in folders, and pair them with cards."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+from perceptron_cli.core.model import Job
+from perceptron_cli.core.names import name_key, natural_key, places_in
+from perceptron_cli.data.pictures import NotAPictureError, picture_shape
+from perceptron_cli.errors import InputError, counted, listing
+from perceptron_cli.listener import Listener
+
+Pairing = Literal["name", "order"]
+
+SUFFIXES = re.compile(r"\.(png|jpe?g|jfif|gif|bmp|tiff?|p[bgpn]m|webp|avif|hei[cf]|mpo)$", re.I)
+SYSTEM_FILES = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r"}
+
+
+def picture_files(folder: str, listener: Listener) -> list[str]:
+    """Return the pictures in a folder and below it, in natural order."""
+    pictures, skipped = [], []
+    for path in _walk(folder, {os.path.realpath(folder)}):
+        if SUFFIXES.search(path) or _holds_picture(path):
+            pictures.append(path)
+        else:
+            skipped.append(os.path.relpath(path, folder))
+    if skipped:
+        files = counted(len(skipped), "file")
+        listener.note(f"Skipped {files} in {folder} with no picture in it: {listing(skipped, 3)}.")
+    if not pictures:
+        raise InputError(f"{folder} has no pictures.")
+    return pictures
+
+
+def named_files(source: str, listener: Listener) -> tuple[Job, dict[str, list[str]]]:
+    """Return the pictures of each name: a file's stem in a flat folder, or a sub-folder's name."""
+    if not os.path.isdir(source):
+        return "pairs", {_stem(source): [source]}
+    loose: list[str] = []
+    groups: dict[str, list[str]] = {}
+    for path in picture_files(source, listener):
+        folder, inside, _ = path[len(os.path.join(source, "")) :].partition(os.sep)
+        (groups.setdefault(_composed(folder), []) if inside else loose).append(path)
+    if loose and groups:
+        raise InputError(
+            f"{source} has both sub-folders of pictures ({listing(list(groups), 3)}) and pictures "
+            f"of its own ({listing(loose, 3)}). Keep one picture, or one sub-folder, for each name."
+        )
+    if groups:
+        for entry in _entries(source):
+            if entry.is_dir() and _composed(entry.name) not in groups:
+                raise InputError(f"{entry.path} has no pictures. Add some, or remove the folder.")
+        return "examples", groups
+    seen: dict[str, str] = {}
+    for path in loose:
+        if (other := seen.setdefault(name_key(_stem(path)), path)) != path:
+            raise InputError(
+                f"{other} and {path} have the same name. To give a name several pictures, "
+                "put each name's pictures in a sub-folder."
+            )
+    return "pairs", {_stem(path): [path] for path in loose}
+
+
+def paired(
+    inputs: dict[str, str], cards: dict[str, str], pairing: Pairing, listener: Listener
+) -> list[str]:
+    """Return the name of each input's card. Both map a name to the path that messages show."""
+    names, card_names = list(inputs), list(cards)
+    if pairing == "order":
+        if len(names) != len(cards):
+            raise InputError(
+                f"--pair order needs a card for each input, but there are "
+                f"{counted(len(names), 'input')} and {counted(len(cards), 'card')}."
+            )
+        for path, card in zip(inputs.values(), cards.values(), strict=True):
+            listener.note(f"Paired {path} with {card}")
+        return card_names
+    places = places_in(card_names, names, absent=-1)
+    numbers, card_numbers = _numbers(names), _numbers(card_names)
+    if numbers and card_numbers and -1 in places:
+        places = places_in(card_numbers, numbers, absent=-1)
+    alone = [inputs[name] for name, place in zip(names, places, strict=True) if place < 0]
+    alone += [cards[card_names[place]] for place in sorted(set(range(len(cards))) - set(places))]
+    if alone or len(names) != len(cards):
+        raise InputError(
+            f"No partner for {listing(alone or names, 20)}. Give each input and its card the same "
+            "name, or use --pair order to pair them in sorted order."
+        )
+    return [card_names[place] for place in places]
+
+
+def _numbers(names: Sequence[str]) -> list[str]:
+    """Return each name's number, if the names differ in nothing else: face1, face2, face10."""
+    matches = [re.fullmatch(r"(.*?)([0-9]+)([^0-9]*)", name_key(name)) for name in names]
+    numbers = [match[2].lstrip("0") for match in matches if match]
+    frames = {(match[1], match[3]) for match in matches if match}
+    return numbers if len(frames) == 1 and len(set(numbers)) == len(names) else []
+
+
+def _composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name)
+
+
+def _stem(path: str) -> str:
+    return _composed(Path(path).stem)
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    with os.scandir(folder) as found:
+        visible = [e for e in found if e.name[0] != "." and e.name.lower() not in SYSTEM_FILES]
+    return sorted(visible, key=lambda e: (natural_key(SUFFIXES.sub("", e.name)), e.name))
+
+
+def _walk(folder: str, above: set[str]) -> Iterator[str]:
+    """Yield files and broken links. A link back to a folder above is not followed."""
+    for entry in _entries(folder):
+        if entry.is_dir():
+            if (real := os.path.realpath(entry)) not in above:
+                yield from _walk(entry.path, above | {real})
+        elif entry.is_file() or not os.path.exists(entry):
+            yield entry.path
+
+
+def _holds_picture(path: str) -> bool:
+    try:
+        picture_shape(path)
+    except (NotAPictureError, OSError):
+        return False
+    return True

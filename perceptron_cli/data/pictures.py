@@ -1,0 +1,147 @@
+"""Read any picture as the grey picture that a viewer would show on white."""
+
+import io
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import ExifTags, Image
+
+from perceptron_cli import limits
+from perceptron_cli.core.patterns import Array
+from perceptron_cli.errors import InputError
+
+# Only these are ever opened. Some other formats, such as EPS, would start a program.
+FORMATS = ("PNG", "JPEG", "PPM", "BMP", "GIF", "TIFF", "WEBP", "AVIF")
+HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+GREY = (0.2989, 0.5870, 0.1140, 0)
+UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+Shape = tuple[int, ...]  # (height, width)
+
+Image.MAX_IMAGE_PIXELS = None  # `_opened` has its own limit
+warnings.filterwarnings("ignore", module="PIL")  # about metadata that we do not use
+
+
+class NotAPictureError(InputError):
+    """The file is in none of the picture formats."""
+
+
+class Picture(NamedTuple):
+    """Grey levels, and what the file held before they were fitted."""
+
+    grey: Array
+    original: Shape
+    several_frames: bool
+
+
+def picture_shape(path: str) -> Shape:
+    """Return the upright (height, width), from the header alone."""
+    with _opened(path, None) as image:
+        return _upright_shape(image)
+
+
+def read_picture(
+    name: str, shape: Shape | Callable[[Shape], Shape], data: bytes | None = None
+) -> Picture:
+    """Read a file, or `data` from it, and stretch it to `shape`, which may depend on its own."""
+    with _opened(name, data) as image:
+        original, several_frames = _upright_shape(image), getattr(image, "is_animated", False)
+        shape = shape(original) if callable(shape) else shape
+        if min(original) >= 2 * max(shape):
+            image.draft("L", (max(shape), max(shape)))  # a JPEG then decodes at up to 1/8 size
+        image.load()
+        grey, turn = _grey(image), UPRIGHT.get(_orientation(image))
+        grey = grey if turn is None else grey.transpose(turn)
+        return Picture(_stretched(grey, shape), original, several_frames)
+
+
+def fitted(pictures: Array, shape: Shape) -> Array:
+    """Stretch grey pictures (M, H, W) to `shape`, just as files are."""
+    if pictures.shape[1:] == shape:
+        return pictures
+    return np.array([_stretched(Image.fromarray(picture), shape) for picture in pictures])
+
+
+def shrunk(shape: Shape, pixels: int) -> Shape:
+    """Return the shape, made smaller in proportion if it has more than that many pixels."""
+    scale = min(1, (pixels / (shape[0] * shape[1])) ** 0.5)
+    return tuple(max(1, min(pixels, int(side * scale + 1e-9))) for side in shape)
+
+
+def _stretched(grey: Image.Image, shape: Shape) -> Array:
+    if (grey.height, grey.width) != shape:
+        grey = grey.resize((shape[1], shape[0]), Image.Resampling.BILINEAR, reducing_gap=3)
+    return np.frombuffer(grey.tobytes(), np.uint8).reshape(shape)
+
+
+@contextmanager
+def _opened(name: str, data: bytes | None) -> Iterator[Image.Image]:
+    with Path(name).open("rb") if data is None else io.BytesIO(data) as file:
+        formats: tuple[str, ...] = FORMATS
+        if file.read(12)[8:] in HEIF_BRANDS:
+            import pi_heif
+
+            pi_heif.register_heif_opener()
+            formats += ("HEIF",)
+        try:
+            with Image.open(file, formats=formats) as image:
+                limits.check(image.width * image.height, limits.PICTURE_PIXELS, f"pixels in {name}")
+                yield image
+        except Image.UnidentifiedImageError:
+            raise NotAPictureError(
+                f"{name} is not a PNG, JPEG, GIF, BMP, TIFF, PNM, WebP, AVIF or HEIC picture."
+            ) from None
+        except (InputError, MemoryError):
+            raise
+        except Exception as error:  # each decoder has its own kinds
+            raise InputError(f"{name} is a damaged or cut-off picture ({error}).") from None
+
+
+def _orientation(image: Image.Image) -> int:
+    """Return the EXIF orientation. Pillow turns a TIFF upright by itself."""
+    tagged = {"exif", "xmp", "Raw profile type exif"} & image.info.keys()
+    if not tagged or image.format == "TIFF":
+        return 1
+    return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+
+
+def _upright_shape(image: Image.Image) -> Shape:
+    return image.size if 5 <= _orientation(image) <= 8 else image.size[::-1]
+
+
+def _grey(image: Image.Image) -> Image.Image:
+    """Return 8-bit grey, with anything transparent laid on white."""
+    if image.mode.startswith(("I", "F")):
+        return _grey_from_deep(image)
+    if image.has_transparency_data:
+        paper = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(paper, image.convert("RGBA"))
+    if image.mode in ("L", "1"):
+        return image if image.mode == "L" else image.convert("L")
+    return (image if image.mode == "RGB" else image.convert("RGB")).convert("L", GREY)
+
+
+def _grey_from_deep(image: Image.Image) -> Image.Image:
+    """Scale 16-bit, 32-bit and float pixels. The last two do not say what their white is."""
+    values = np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0)
+    if image.mode.startswith("I;16") or (image.mode == "I" and image.format in ("PNG", "PPM")):
+        white = 65535.0
+    else:
+        top = float(values.max())
+        white = next((full for full in (1.0, 255.0, 65535.0) if top <= 1.5 * full), top)
+    grey = np.rint(np.clip(values * (255 / white), 0, 255)).astype(np.uint8)
+    if "transparency" in image.info:
+        grey[values == image.info["transparency"]] = 255
+    return Image.fromarray(grey)

@@ -1,0 +1,118 @@
+"""Parse the rows of a table into columns of numbers or text."""
+
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow
+import pyarrow.csv
+
+from perceptron_cli.core.patterns import Array
+from perceptron_cli.data.cells import MISSING, is_gap, number, tidy
+from perceptron_cli.data.layout import Layout, not_utf8
+from perceptron_cli.errors import InputError
+
+
+class Text(NamedTuple):
+    """A column of text: its distinct values, and each row's index among them."""
+
+    values: list[str]
+    codes: Array
+
+    def counts(self) -> Array:
+        return np.bincount(self.codes, minlength=len(self.values))
+
+
+class Table:
+    """The rows of a table. The columns in `as_text` are never taken for numbers."""
+
+    def __init__(self, layout: Layout, as_text: Collection[int]) -> None:
+        self.layout = layout
+        names = [str(position) for position in range(layout.width)]
+        ragged = []
+
+        def refuse(row: Any) -> str:
+            ragged.append(row)
+            return "error"
+
+        try:
+            table = pyarrow.csv.read_csv(
+                pyarrow.BufferReader(pyarrow.py_buffer(layout.data).slice(layout.start)),
+                pyarrow.csv.ReadOptions(column_names=names, block_size=2**23),
+                pyarrow.csv.ParseOptions(
+                    layout.delimiter,
+                    newlines_in_values=b'"' in layout.data,
+                    invalid_row_handler=refuse,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types={names[position]: pyarrow.string() for position in as_text},
+                    null_values=MISSING,
+                    true_values=[],
+                    false_values=[],
+                    decimal_point=layout.decimal or ".",
+                ),
+            )
+        except pyarrow.ArrowInvalid as error:
+            if ragged:
+                raise InputError(
+                    f"{layout.name} has {layout.width} columns, but this row has "
+                    f"{ragged[0].actual_columns}: {ragged[0].text[:80]}"
+                ) from None
+            if "UTF8" in str(error):
+                raise not_utf8(layout.name) from None
+            raise InputError(f"{layout.name} cannot be read as a table: {error}") from None
+        if pyarrow.binary() in table.schema.types:
+            raise not_utf8(layout.name)
+        self.columns, self.rows = table.columns, int(table.num_rows)
+
+    def plain_numbers(self, position: int) -> bool:
+        """Say whether the parser itself took the whole column for numbers."""
+        return self.columns[position].type in (pyarrow.int64(), pyarrow.float64())
+
+    def text(self, position: int) -> Text:
+        """Return a column as text, with "" for a missing value."""
+        column = self.columns[position].cast(pyarrow.large_string()).fill_null("")
+        encoded = column.combine_chunks().dictionary_encode()
+        texts = [tidy(text) for text in encoded.dictionary.to_pylist()]
+        return merged_text(["" if t in MISSING else t for t in texts], encoded.indices.to_numpy())
+
+    def mostly_numbers(self, position: int) -> bool:
+        """Say whether a column is numbers, if with a few slips. Grades like 1, 2, 3+ are text."""
+        if self.plain_numbers(position):
+            return True
+        text = self.text(position)
+        given = [(v, n) for v, n in zip(text.values, text.counts(), strict=True) if not is_gap(v)]
+        words = [n for value, n in given if number(value, self.layout.decimal or ".") is None]
+        graded = len(given) <= 12 and min(words, default=0) > 1
+        return 2 * sum(words) < sum(n for _, n in given) and not graded
+
+    def numbers(self, position: int) -> Array:
+        """Return a column as numbers, with NaN for a missing one."""
+        if self.plain_numbers(position):
+            return np.asarray(self.columns[position].to_numpy())
+        text = self.text(position)
+        return np.array([self._number(text, i, position) for i in range(len(text.values))])[
+            text.codes
+        ]
+
+    def _number(self, text: Text, index: int, position: int) -> float:
+        value, layout = text.values[index], self.layout
+        if is_gap(value):
+            return np.nan
+        read = number(value, layout.decimal or ".")
+        if read is not None and (layout.decimal or "," not in value):
+            return read
+        where = f"{layout.name}, row {np.argmax(text.codes == index) + 1}, {layout.title(position)}"
+        if read is None:
+            raise InputError(f"{where}: '{value}' is not a number. Correct it, or leave it empty.")
+        raise InputError(
+            f"{where}: the comma in '{value}' could mark thousands or decimals. "
+            "Save the numbers without thousands separators."
+        )
+
+
+def merged_text(values: list[str], codes: Array) -> Text:
+    """Return a text column in which equal values have become one."""
+    places: dict[str, int] = {}
+    recode = np.array([places.setdefault(value, len(places)) for value in values])
+    return Text(list(places), recode[codes])
