@@ -1,0 +1,1 @@
+"""One thin module for each command. Each imports its work inside its function."""

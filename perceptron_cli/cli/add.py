@@ -1,0 +1,30 @@
+from perceptron_cli.cli import options
+
+
+def add(
+    model: options.ModelFile,
+    inputs: options.Inputs,
+    targets: options.Targets = None,
+    pair: options.Pair = "name",
+    activation: options.OwnActivation = None,
+    as_json: options.Json = False,
+) -> None:
+    """Add pictures to a model.
+
+    The model must be one that store made from picture folders. Its original files are not needed.
+    INPUTS and TARGETS may also be single pictures.
+
+    Example: perceptron add w.npz more-faces/ more-names/
+    """
+    from perceptron_cli.cli.making import remake, report
+    from perceptron_cli.core.editing import merged
+    from perceptron_cli.core.model import Dataset
+    from perceptron_cli.data.datasets import Source, read_dataset
+    from perceptron_cli.listener import Listener
+
+    def change(old: Dataset, listener: Listener) -> Dataset:
+        return merged(
+            old, read_dataset(Source(inputs, targets, pair), old.encoding, listener), listener
+        )
+
+    report(*remake(model, activation, change), model, as_json)

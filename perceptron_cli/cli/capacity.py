@@ -1,0 +1,39 @@
+from typing import Annotated
+
+from typer import Option
+
+from perceptron_cli import limits
+from perceptron_cli.cli import options
+
+
+def capacity(
+    inputs: Annotated[int, Option(min=1, metavar="N", help="The unit's number of inputs.")] = 50,
+    trials: Annotated[int, Option(min=1, metavar="T", help="Random sets at each load.")] = 200,
+    seed: options.Seed = 0,
+    plot: options.Plot = None,
+    as_json: options.Json = False,
+) -> None:
+    """Measure how many random pairs one unit holds.
+
+    A linear unit holds N, and a threshold unit about 2N.
+
+    Example: perceptron capacity --inputs 30 --plot capacity.png
+    """
+    from perceptron_cli.core.capacity import measure
+    from perceptron_cli.show import capacity as show
+    from perceptron_cli.show.output import Reporter, record
+
+    limits.check(inputs, limits.CAPACITY_INPUTS, "--inputs")
+    limits.check(trials, limits.TRIALS, "--trials")
+    options.check_plot(plot)
+    with Reporter() as reporter:
+        loads = measure(inputs, trials, seed, reporter)
+    if plot:
+        from perceptron_cli.show import plots
+
+        plots.capacity(plot, loads)
+    if as_json:
+        for load in loads:
+            record(**load._asdict())
+    else:
+        show.explain(loads)

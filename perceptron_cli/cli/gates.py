@@ -1,0 +1,63 @@
+from typing import Annotated
+
+from typer import Argument, Option
+
+from perceptron_cli.cli import options
+from perceptron_cli.errors import InputError
+
+
+def gates(
+    expression: Annotated[
+        str | None, Argument(metavar="[EXPRESSION]", help='Like "a and not (b xor c)".')
+    ] = None,
+    and_: Annotated[bool, Option("--and", help="Show AND.")] = False,
+    or_: Annotated[bool, Option("--or", help="Show OR.")] = False,
+    nand: Annotated[bool, Option("--nand", help="Show NAND.")] = False,
+    xor: Annotated[bool, Option("--xor", help="Show XOR.")] = False,
+    nor: Annotated[bool, Option("--nor", help="Show NOR.")] = False,
+    xnor: Annotated[bool, Option("--xnor", help="Show XNOR.")] = False,
+    not_: Annotated[bool, Option("--not", help="Show NOT.")] = False,
+    table: Annotated[
+        str | None,
+        Option(metavar="BITS", help="The outputs, with the inputs counting up in binary: 0110."),
+    ] = None,
+    learn: Annotated[bool, Option("--learn", help="Learn the weights, step by step.")] = False,
+    plot: options.Plot = None,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Build logic gates from step units.
+
+    Any function of up to 8 inputs gets one unit, or else a proof that one unit cannot do it and
+    a network that can. With no gate named, all the classic ones are shown.
+
+    Example: perceptron gates --xor
+    """
+    from perceptron_cli.core.gates import CLASSIC, find_proof
+    from perceptron_cli.show import gates as show
+
+    options.check_plot(plot)
+    flags = (and_, or_, nand, xor, nor, xnor, not_)
+    chosen = [gate for gate, flag in zip(CLASSIC.values(), flags, strict=True) if flag]
+    if expression is not None or table is not None:
+        from perceptron_cli.core.expressions import parse_bits, parse_expression
+        from perceptron_cli.core.gate_design import design
+
+        for text, parse in ((expression, parse_expression), (table, parse_bits)):
+            chosen += [] if text is None else [design(text, *parse(text))]
+    chosen = chosen or list(CLASSIC.values())
+    if plot and all(len(gate.inputs) != 2 for gate in chosen):
+        raise InputError("--plot draws gates of two inputs only.")
+
+    for place, gate in enumerate(chosen):
+        updates = None
+        if learn:
+            from perceptron_cli.core import gate_learning
+
+            chosen[place], updates = gate_learning.learn(gate, seed)
+        tell = show.as_json if as_json else show.explain
+        tell(chosen[place], find_proof(gate.outputs()), updates)
+    if plot:
+        from perceptron_cli.show.gate_plots import decision_lines
+
+        decision_lines(plot, [gate for gate in chosen if len(gate.inputs) == 2])

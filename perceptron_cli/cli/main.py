@@ -1,0 +1,102 @@
+"""The entry point: it builds the Typer app, and turns every error into a message and exit 2."""
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from perceptron_cli import __version__
+from perceptron_cli.errors import InputError, describe
+
+COMMANDS = (
+    "store",
+    "train",
+    "recall",
+    "evaluate",
+    "add",
+    "forget",
+    "inspect",
+    "gates",
+    "activations",
+    "capacity",
+)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"perceptron {__version__}")
+        raise typer.Exit
+
+
+def _perceptron(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Store pictures in a perceptron, recall them from a cue, and see why it works.
+
+    Example: perceptron store faces/ names/ -o w.npz
+    """
+
+
+def build_app(arguments: Sequence[str]) -> typer.Typer:
+    """Return the app. Typer studies each command it is given, so it gets only the one called."""
+    called = [name for name in arguments[:1] if name in COMMANDS]
+    app = typer.Typer(
+        callback=_perceptron,
+        no_args_is_help=True,
+        add_completion=not called,
+        rich_markup_mode="markdown" if sys.stdout.isatty() and sys.stderr.isatty() else None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in called or COMMANDS:
+        # A value such as -1 must not be taken for an option.
+        settings = {"ignore_unknown_options": name == "activations"}
+        command = getattr(import_module(f"perceptron_cli.cli.{name}"), name)
+        app.command(context_settings=settings)(command)
+    return app
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command line, and return its exit code."""
+    try:
+        try:
+            typer.main.get_command(build_app(arguments))(arguments, prog_name="perceptron")
+        finally:
+            sys.stdout.flush()
+    except SystemExit as done:
+        return int(done.code or 0)
+    except KeyboardInterrupt:
+        return 130
+    except MemoryError:
+        message = "There is not enough memory. Try fewer inputs, or a smaller --size or --hidden."
+    except (InputError, OSError) as error:
+        message = describe(error)
+    except Exception as error:  # exit 1 would mean "unknown" to a script
+        if os.environ.get("PERCEPTRON_DEBUG"):
+            raise
+        message = f"Unexpected {error!r}. This is a bug; PERCEPTRON_DEBUG=1 shows where."
+    else:
+        return 0
+    from perceptron_cli.show.output import escaped
+
+    print(f"error: {escaped(message)}", file=sys.stderr)
+    return 2
+
+
+def main() -> None:
+    """Run as a process. One this short gains nothing from collecting cycles or tidying up."""
+    gc.disable()
+    # Idle BLAS threads would otherwise spin, and take a core from our own threads.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    code = run(sys.argv[1:])
+    sys.stderr.flush()
+    os._exit(code)

@@ -1,0 +1,68 @@
+"""What all plot files share: one style, fit for a slide, and one way of being saved."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import matplotlib
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
+
+from perceptron_cli.data.files import replacing
+from perceptron_cli.show.lettering import drawable, own_font
+
+# Okabe and Ito's colours, which colour-blind people can tell apart.
+BLUE, ORANGE, GREEN, PINK = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
+
+
+@contextmanager
+def figure(path: Path, width: float, height: float, title: str = "") -> Iterator[Figure]:
+    """Yield a figure of this many inches, and then save it as the file's extension says."""
+    with matplotlib.rc_context():
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(
+            {
+                "font.size": 12,
+                "font.family": ["DejaVu Sans"],
+                "text.parse_math": False,
+                "axes.prop_cycle": cycler(
+                    color=[BLUE, ORANGE, GREEN, PINK], linestyle=["-", "--", "-.", ":"]
+                ),
+                "axes.spines.top": False,
+                "axes.spines.right": False,
+                "lines.linewidth": 2.5,
+                "grid.alpha": 0.35,
+                "image.interpolation": "nearest",
+                "svg.fonttype": "none",
+            }
+        )
+        sheet = Figure((width, height), dpi=120, layout="constrained")
+        if title:
+            sheet.suptitle(label(title, 80), fontsize=16, fontweight="bold")
+        yield sheet
+        with replacing(path) as file:
+            sheet.savefig(file, format=path.suffix[1:].lower())
+
+
+def label(text: str, longest: int = 24) -> str:
+    """Return users' text ready for a plot, and make sure that a font for it is in use."""
+    text, path = drawable(text if len(text) <= longest else f"{text[: longest - 3]}...")
+    if path != own_font():
+        font_manager.fontManager.addfont(path)
+        family = font_manager.FontProperties(fname=path).get_name()
+        matplotlib.rcParams["font.family"] = [*matplotlib.rcParams["font.family"], family]
+    return text
+
+
+def name_ticks(axes: Axes, columns: Sequence[str], rows: Sequence[str]) -> None:
+    """Name the columns and rows of a matrix, or as many of them as fit."""
+    for axis, names, turn in ((axes.xaxis, columns, 90), (axes.yaxis, rows, 0)):
+        places = range(0, len(names), len(names) // 41 + 1)
+        labels = [label(names[place]) for place in places]
+        turn = turn if sum(map(len, labels)) > 40 else 0
+        family = matplotlib.rcParams["font.family"]
+        axis.set_ticks(
+            places, labels, rotation=turn, size=11 if len(places) < 16 else 7, family=family
+        )

@@ -1,0 +1,111 @@
+"""Truth tables, weights, proofs and learning steps."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from perceptron_cli.core.gates import Gate, Proof, Row, all_rows
+from perceptron_cli.show.output import line, number, on_terminal, record, say, table
+
+if TYPE_CHECKING:
+    from perceptron_cli.core.gate_learning import Update
+
+MOST_HIDDEN_SUMS = 2  # with more hidden units, a table shows only their bits
+MOST_UPDATES = 200  # on a terminal
+
+
+def as_json(gate: Gate, proof: Proof | None, updates: "Sequence[Update] | None") -> None:
+    learning = {} if updates is None else {"updates": [update._asdict() for update in updates]}
+    record(
+        gate=gate.name,
+        inputs=list(gate.inputs),
+        outputs=gate.outputs(),
+        separable=proof is None,
+        layers=[layer._asdict() for layer in gate.layers],
+        proof=proof and proof._asdict(),
+        **learning,
+    )
+
+
+def explain(gate: Gate, proof: Proof | None, updates: "Sequence[Update] | None") -> None:
+    """Show how one unit learns, why it cannot, the units that do the job, and their truth table."""
+    if on_terminal():
+        say(gate.name, "bold cyan")
+    else:
+        line("gate", gate.name)
+    if updates is not None:
+        _learning(gate, updates, proof is None)
+    if proof:
+        _proof(proof)
+        verb = "computes" if updates is None else "learns"
+        say(f"A hidden layer of {len(gate.layers[0].biases)} units {verb} it:")
+    inputs = gate.inputs
+    for layer in gate.layers:
+        units = ["y"] if layer is gate.layers[-1] else _hidden_names(len(layer.biases))
+        for unit, weights, bias in zip(units, *layer, strict=True):
+            if on_terminal():
+                say(f"  {unit} = step({_formula(weights, inputs, bias)})")
+            else:
+                line("unit", unit, "weights", *map(number, weights), "bias", number(bias))
+        inputs = units
+    if on_terminal():
+        print()
+    _truth_table(gate)
+
+
+def _hidden_names(count: int) -> list[str]:
+    return [f"h{unit + 1}" for unit in range(count)]
+
+
+def _formula(weights: Sequence[float], inputs: Sequence[str], bias: float) -> str:
+    terms = [f"{number(w)} {name}" for w, name in zip(weights, inputs, strict=True) if w]
+    terms += [number(bias)] if bias or not terms else []
+    return " + ".join(terms).replace("+ -", "- ")
+
+
+def _bits(row: Sequence[int]) -> str:
+    return "".join(map(str, row))
+
+
+def _proof(proof: Proof) -> None:
+    ones, zeros = (" + ".join(map(_bits, rows)) for rows in proof)
+    total = _bits([a + b for a, b in zip(*proof.ones, strict=True)])
+    if not on_terminal():
+        line("proof", "ones", *map(_bits, proof.ones), "zeros", *map(_bits, proof.zeros))
+    say(
+        f"One unit cannot compute this. The rows {ones}, which give 1, and the rows {zeros}, which "
+        f"give 0, both add up to {total}. So a unit's two sums have the same total on each pair, "
+        "yet it would have to be above 0 for the first and at most 0 for the second."
+    )
+
+
+def _truth_table(gate: Gate) -> None:
+    *hidden, output = gate.layers
+    names = _hidden_names(len(hidden[0].biases)) if hidden else []
+    in_full = len(names) <= MOST_HIDDEN_SUMS
+    middle = [title for name in names for title in (f"{name} sum", name)] if in_full else ["hidden"]
+
+    def cells(row: Row) -> list[object]:
+        inner: list[object] = []
+        code = hidden[0].run(row) if hidden else row
+        if hidden:
+            pairs = zip(map(number, hidden[0].sums(row)), code, strict=True)
+            inner = [cell for pair in pairs for cell in pair] if in_full else [_bits(code)]
+        return [*row, *inner, number(output.sums(code)[0]), *output.run(code)]
+
+    table("", [*gate.inputs, *middle, "sum", "y"], map(cells, all_rows(len(gate.inputs))))
+
+
+def _learning(gate: Gate, updates: "Sequence[Update]", converged: bool) -> None:
+    shown = updates[:MOST_UPDATES] if on_terminal() else updates
+    say("One unit starts from zero. After each mistake, w += (target - y) x and b += target - y.")
+    table(
+        "",
+        ["epoch", "row", "target", "y", *(f"w {name}" for name in gate.inputs), "b"],
+        ([u.epoch, _bits(u.row), u.target, u.output, *u.weights, u.bias] for u in shown),
+    )
+    if len(shown) < len(updates):
+        say(f"{len(updates) - len(shown):,} more updates follow. A pipe or --json gets them all.")
+    if converged:
+        say(f"Epoch {updates[-1].epoch + 1 if updates else 1} has no mistake, so it has learned:")
+    else:
+        say("It stops here, because no number of epochs would help.")

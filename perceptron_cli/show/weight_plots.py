@@ -1,0 +1,91 @@
+"""The plot of `inspect`: the overlaps Q, and the weights as pictures."""
+
+from collections.abc import Sequence
+from math import ceil, sqrt
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import SubFigure
+
+from perceptron_cli.core.model import Model
+from perceptron_cli.core.patches import SIDE, PatchLayer
+from perceptron_cli.core.patterns import Array
+from perceptron_cli.core.views import name_weights, patch_mosaics
+from perceptron_cli.show.figures import figure, label, name_ticks
+
+MOST_PICTURES = 40
+COLOURS = "RdBu"
+
+
+def inspection(path: Path, model: Model, overlap: Array | None, names: Sequence[str]) -> None:
+    """Draw Q, whose rows have these names, and then whatever the model's layers can show."""
+    hidden, shape = model.network.hidden, model.encoding.shape
+    weights, shown = name_weights(model, MOST_PICTURES), model.names[:MOST_PICTURES]
+    galleries: list[tuple[str, Array, Sequence[str]]] = []
+    if hidden and isinstance(hidden[0], PatchLayer):
+        # Filters act on grey levels, whose sign is opposite to that of patterns.
+        galleries.append(("Patch filters", -hidden[0].filters[:64].reshape(-1, SIDE, SIDE), []))
+        galleries.append(
+            ("The patches each name looks for", -patch_mosaics(hidden[0], weights), shown)
+        )
+    elif model.encoding.pictures and hidden:
+        first = np.asarray(hidden[0][0])[:MOST_PICTURES]
+        galleries.append(("What the first hidden units look for", first.reshape(-1, *shape), []))
+    elif model.encoding.pictures:
+        galleries.append(("What each name looks for", weights.reshape(-1, *shape), shown))
+
+    count = (overlap is not None) + max(1, len(galleries))
+    with figure(path, 6.5 * count, 6.5) as sheet:
+        panels = list(sheet.subfigures(1, count, squeeze=False)[0])
+        if overlap is not None:
+            _matrix(
+                panels.pop(0), "Overlaps Q of the stored inputs", overlap, names, names, "overlap"
+            ).set(xlabel="stored input", ylabel="stored input")
+        for panel, gallery in zip(panels, galleries, strict=False):
+            _gallery(panel, *gallery)
+        if not galleries:
+            columns = [str(unit) for unit in range(weights.shape[1])]
+            columns = _input_names(model) or columns if not hidden else columns
+            _matrix(panels[0], "What each name looks for", weights, columns, shown, "weight").set(
+                xlabel="hidden unit" if hidden else "input", ylabel="name"
+            )
+
+
+def _input_names(model: Model) -> list[str]:
+    return [
+        f"{column.name} {value}".strip()
+        for column in model.encoding.columns
+        for value in column.values or [""]
+    ]
+
+
+def _matrix(
+    panel: SubFigure,
+    title: str,
+    values: Array,
+    columns: Sequence[str],
+    rows: Sequence[str],
+    unit: str,
+) -> Axes:
+    panel.suptitle(title, fontweight="bold")
+    axes, largest = panel.subplots(), float(np.abs(values).max()) or 1
+    image = axes.imshow(values, cmap=COLOURS, vmin=-largest, vmax=largest, aspect="auto")
+    panel.colorbar(image, label=unit, shrink=0.8)
+    name_ticks(axes, columns, rows)
+    return axes
+
+
+def _gallery(panel: SubFigure, title: str, pictures: Array, captions: Sequence[str]) -> None:
+    panel.suptitle(title, fontweight="bold")
+    columns = ceil(sqrt(len(pictures)))
+    grid = panel.subplots(ceil(len(pictures) / columns), columns, squeeze=False).ravel()
+    for axes in grid:
+        axes.set_axis_off()
+    for place, picture in enumerate(pictures):
+        scaled = picture / (np.quantile(np.abs(picture), 0.99) or 1)
+        image = grid[place].imshow(scaled, cmap=COLOURS, vmin=-1, vmax=1)
+        if captions:
+            grid[place].set_title(label(captions[place], 14), size=12 if columns < 5 else 9)
+    bar = panel.colorbar(image, ax=grid, location="bottom", shrink=0.6, aspect=30)
+    bar.set_ticks([-1, 0, 1], labels=["wants light", "no weight", "wants dark"])
