@@ -17,7 +17,7 @@ from perceptron_cli.core.ridge import sample_rows, solve_ridge
 from perceptron_cli.errors import InputError
 from perceptron_cli.listener import SILENT, Listener
 
-PROBE_EXAMPLES = 1000
+PROBE_EXAMPLES = 1500  # about this many are left out in turn
 
 
 def fit(

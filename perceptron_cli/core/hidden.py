@@ -14,7 +14,6 @@ from perceptron_cli.core.ridge import choose_ridge, sample_rows
 from perceptron_cli.errors import InputError
 
 TRIAL_EXAMPLES = 600
-RANDOM_UNITS = 2000
 FREQUENCIES = (0.25, 0.5, 1.0, 2.0, 4.0)  # of random units, in radians for a typical input
 
 
@@ -69,7 +68,9 @@ def candidates(request: Request, inputs: Array, rng: "np.random.Generator") -> l
         return [()]
     if pictures:
         return [(learn_patch_layer(inputs, DEFAULT_FILTERS, rng),), ()]
-    return [(), *((layer,) for layer in random_layers(inputs, RANDOM_UNITS, rng))]
+    # More units are always closer to the kernel, but cost time for many rows or many columns.
+    units = min(6000 if len(inputs) <= 1000 else 2000, 2**23 // inputs.shape[1])
+    return [(), *((layer,) for layer in random_layers(inputs, units, rng))]
 
 
 class Choice(NamedTuple):
@@ -85,9 +86,11 @@ def choose(
 ) -> Choice:
     """Return the layer and ridge with the least leave-one-out loss on a sample of the examples."""
     rows = sample_rows(labels, TRIAL_EXAMPLES, rng)
-    trials = []
+    trials: list[tuple[float, Choice]] = []
     for hidden in options:
         sample = features(hidden, inputs[rows])
         ridge, loss = choose_ridge(sample, labels[rows])
+        ridge *= (len(rows) / len(inputs)) ** 0.5  # more examples need less restraint
+        loss *= 1 + 10 / len(rows) if trials else 1  # a few examples can mislead
         trials.append((loss, Choice(hidden, ridge, sample if len(rows) == len(inputs) else None)))
     return min(trials, key=lambda trial: trial[0])[1]

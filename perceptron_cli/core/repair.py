@@ -1,28 +1,36 @@
 """Undo damage to a cue before the network sees it: shifts, light, covers and speckle."""
 
-from collections.abc import Iterator
 from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from perceptron_cli.core.covers import visible_parts
 from perceptron_cli.core.patterns import Array, to_grey, to_patterns
 
 MOST_UNEXPLAINED = 0.15  # of the cue's structure, for a stored picture to explain it
 LEAST_LEAD = 0.5  # ...and it must leave at most half of what the next best picture does
+FAINTEST = 0.02  # contrast, as a share of the stored picture's
 SEARCH_PIXELS = 2000
 SHORTLIST = 4
 
 
 class Match(NamedTuple):
-    """A stored picture, laid over the cue."""
+    """A stored picture, laid over the cue. The last three fields are sums of squares."""
 
-    unexplained: float
     stored: int
     cue: Array  # (H, W) pattern, shifted onto the stored picture
     visible: Array  # (H, W): False where the cue is covered, or was shifted out of its frame
     shifted: bool
+    fitted: float  # what the stored picture accounts for
+    structure: float  # what is left, other than speckle
+    chance: float  # the standard error of `structure`
+
+    def unexplained(self, allowance: float) -> float:
+        """Return the share of the cue's structure that is left, with so many standard errors."""
+        left = self.structure + allowance * self.chance + 1e-9
+        return left / (left + self.fitted)
 
 
 class Repair(NamedTuple):
@@ -49,19 +57,20 @@ class Repairer:
     def repair(self, cue: Array) -> Repair:
         """Try each idea of what is hidden, and keep the one that leaves the least unexplained."""
         attempts = []
-        for visible in _masks(cue):
-            best, *others = self._matches(cue, visible)
-            picture = self.pictures[best.stored]
-            rivals = (m for m in others if not np.array_equal(self.pictures[m.stored], picture))
-            rival = next((match.unexplained for match in rivals), 1.0)
-            lead = 1 - best.unexplained / (rival + 1e-12) if rival else 0.0
-            explained = best.unexplained < MOST_UNEXPLAINED and lead > LEAST_LEAD
-            attempts.append((best, explained, lead))
-            if explained and best.unexplained < 0.002:
+        for visible in visible_parts(cue):
+            attempts.append(self._matches(cue, visible))
+            if attempts[-1][0].unexplained(2) < 0.002:
                 break
         # Hiding pixels makes any match easier, so a mask has to earn its place.
-        best, explained, lead = min(attempts, key=lambda a: a[0].unexplained / a[0].visible.mean())
-        picture, changed = _restore(best, self.pictures[best.stored])
+        best, *others = min(
+            attempts, key=lambda m: m[0].unexplained(2) / (m[0].visible.mean() + 1e-9)
+        )
+        stored, left = self.pictures[best.stored], best.unexplained(0.5)
+        rivals = (m for m in others if not np.array_equal(self.pictures[m.stored], stored))
+        rival = next((match.unexplained(0.5) for match in rivals), 1.0)
+        lead = 1 - left / rival
+        picture, changed = _restore(best, stored)
+        explained = left < MOST_UNEXPLAINED and lead > LEAST_LEAD
         return Repair(picture if changed else cue, changed, best.stored, explained, lead)
 
     def _matches(self, cue: Array, visible: Array) -> list[Match]:
@@ -87,39 +96,13 @@ class Repairer:
         for stored in np.argsort(-correlations.max(axis=0))[:SHORTLIST]:
             shift = int(correlations[:, stored].argmax())
             at = divmod(shift, len(cues))
-            share = _unexplained(cues[at], _pattern(self.pictures[stored]), masks[at])
-            matches.append(Match(share, int(stored), cues[at], masks[at] > 0, shift != unshifted))
-        return sorted(matches, key=lambda match: match.unexplained)
+            sums = _sums_of_squares(cues[at], _pattern(self.pictures[stored]), masks[at])
+            matches.append(Match(int(stored), cues[at], masks[at] > 0, shift != unshifted, *sums))
+        return sorted(matches, key=lambda match: match.unexplained(2))
 
 
 def _pattern(picture: Array) -> Array:
     return to_patterns(picture, np.float32)
-
-
-def _masks(cue: Array) -> Iterator[Array]:
-    """Yield what may be undamaged: everything, all but pure black and white, all but a cover."""
-    yield np.ones(cue.shape, bool)
-    hidden = [(cue == 0) | (cue == 255)]
-    side = max(2, min(cue.shape) // 12)
-    if min(cue.shape) >= side:
-        highest, lowest = _sweep(cue, side, np.maximum), _sweep(cue, side, np.minimum)
-        even = highest - lowest <= 4
-        areas = np.bincount(lowest[even], minlength=1)
-        for _ in range(3):
-            level = int(areas.argmax())
-            areas[max(0, level - 4) : level + 5] = 0
-            corners = even & (np.abs(lowest.astype(int) - level) <= 4)
-            # A cover is all the even squares of one grey, and a pixel more for its blurred edge.
-            hidden.append(_sweep(np.pad(corners, side), side + 2, np.maximum))
-    yield from (~mask for mask in hidden if 0.002 < mask.mean() < 0.85)
-
-
-def _sweep(plane: Array, side: int, combine: np.ufunc) -> Array:
-    """Combine the values in every side-by-side square."""
-    for _ in range(2):
-        length = len(plane) - side + 1
-        plane = combine.reduce([plane[start : start + length] for start in range(side)]).T
-    return plane
 
 
 def _fit_light(cue: Array, stored: Array, weights: Array) -> tuple[float, float]:
@@ -131,35 +114,34 @@ def _fit_light(cue: Array, stored: Array, weights: Array) -> tuple[float, float]
     return gain, cue_mean - gain * stored_mean
 
 
-def _unexplained(cue: Array, stored: Array, visible: Array) -> float:
-    """Return the share of the cue's structure that the stored picture does not account for.
+def _sums_of_squares(cue: Array, stored: Array, visible: Array) -> tuple[float, float, float]:
+    """Return what the stored picture accounts for, the structure left, and its standard error.
 
     Speckle is independent from pixel to pixel, so it drops out of the product of neighbouring
-    residuals, while a real difference does not. Two standard errors allow for chance.
+    residuals, while a real difference does not.
     """
     gain, offset = _fit_light(cue, stored, visible)
-    if gain < 0.02:
-        return 1.0
-    residuals = (cue - gain * stored - offset) * visible
-    count = float(visible.sum())
-    across, down = (
-        np.vdot(residuals[:, 1:], residuals[:, :-1]),
-        np.vdot(residuals[1:], residuals[:-1]),
+    if gain < FAINTEST:
+        return 0.0, 0.0, 0.0
+    residuals, count = (cue - gain * stored - offset) * visible, float(visible.sum())
+    across = np.vdot(residuals[:, 1:], residuals[:, :-1])
+    down = np.vdot(residuals[1:], residuals[:-1])
+    return (
+        gain**2 * count * float(stored[visible > 0].var()),
+        max(float(across + down) / 2, 0),
+        float(np.vdot(residuals, residuals)) / (2 * count) ** 0.5,
     )
-    structure = abs(across + down) / 2 + 2 * np.vdot(residuals, residuals) / (2 * count) ** 0.5
-    fitted = gain**2 * count * stored[visible > 0].var()
-    return float(structure / (structure + fitted + 1e-9))
 
 
 def _restore(match: Match, picture: Array) -> tuple[Array, bool]:
     """Return the cue in the stored picture's light, with its damaged pixels filled from it."""
     stored, visible = _pattern(picture), match.visible
-    weights = visible.astype(np.float32)
+    weights: Array = visible.astype(np.float32)
     for _ in range(12):  # weights of 1 / |residual| lead to the fit of least absolute error
         gain, offset = _fit_light(match.cue, stored, weights)
         errors = np.abs(match.cue - gain * stored - offset)
         weights = visible / np.maximum(errors, 0.004)
-    if gain < 0.02:
+    if gain < FAINTEST:
         return picture, False
     # Even under heavy speckle, the best quarter of the pixels shows the size of honest errors.
     quarter = int(visible.sum()) // 4

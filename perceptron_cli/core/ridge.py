@@ -38,7 +38,7 @@ class Probe(NamedTuple):
 
 def one_hot(labels: Array, names: int) -> Array:
     """Return T (M, C)."""
-    return (labels[:, None] == np.arange(names)).astype(np.float32)
+    return np.asarray(labels[:, None] == np.arange(names), np.float32)
 
 
 def sample_rows(labels: Array, size: int, rng: "np.random.Generator") -> Array:

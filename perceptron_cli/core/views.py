@@ -35,7 +35,7 @@ def most_alike(overlap: Array, names: Sequence[str], most: int) -> list[tuple[st
     """Return the pairs of different names whose inputs have the highest cosine."""
     sizes, labels = np.sqrt(np.maximum(overlap.diagonal(), 1e-300)), np.array(names)
     cosines = overlap / sizes / sizes[:, None]
-    pairs = []
+    pairs: list[tuple[str, str, float]] = []
     cosines[labels[:, None] == labels] = -np.inf
     while len(pairs) < most and cosines.max() > -np.inf:
         i, j = sorted(divmod(int(cosines.argmax()), len(names)))

@@ -30,11 +30,11 @@ def contents(source: str | Path) -> bytes:
         return data
     from isal import igzip, isal_zlib
 
-    packed, unpacked = igzip.IGzipFile(fileobj=io.BytesIO(data)), io.BytesIO()
+    packed, unpacked = igzip.open(io.BytesIO(data)), io.BytesIO()
     try:
         while unpacked.write(packed.read(2**20)):
             limits.check(unpacked.tell(), limits.FILE_BYTES, f"bytes in {source} when unpacked")
-    except (OSError, EOFError, isal_zlib.error) as error:
+    except (OSError, EOFError, isal_zlib.IsalError) as error:
         raise InputError(f"{source} is a damaged or cut-off gzip file ({error}).") from None
     return unpacked.getvalue()
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from perceptron_cli import limits
 from perceptron_cli.core.patterns import Array
@@ -99,7 +99,7 @@ def _opened(name: str, data: bytes | None) -> Iterator[Image.Image]:
             with Image.open(file, formats=formats) as image:
                 limits.check(image.width * image.height, limits.PICTURE_PIXELS, f"pixels in {name}")
                 yield image
-        except Image.UnidentifiedImageError:
+        except UnidentifiedImageError:
             raise NotAPictureError(
                 f"{name} is not a PNG, JPEG, GIF, BMP, TIFF, PNM, WebP, AVIF or HEIC picture."
             ) from None

@@ -40,7 +40,7 @@ class Table:
                 pyarrow.BufferReader(pyarrow.py_buffer(layout.data).slice(layout.start)),
                 pyarrow.csv.ReadOptions(column_names=names, block_size=2**23),
                 pyarrow.csv.ParseOptions(
-                    layout.delimiter,
+                    delimiter=layout.delimiter,
                     newlines_in_values=b'"' in layout.data,
                     invalid_row_handler=refuse,
                 ),

@@ -1,0 +1,32 @@
+"""Print the tables of docs/performance.md: python benchmarks/run.py DATA [SECTION...]"""
+
+import argparse
+import compileall
+import os
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+from harness import best_environment
+
+SECTIONS = {
+    **dict.fromkeys(("faces", "repair", "digits", "tables"), "accuracy"),
+    **dict.fromkeys(
+        ("pairs", "folders", "training", "table", "kernel", "scale", "terminal"), "speed"
+    ),
+}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("data", type=Path, help="a folder that holds orl/, mnist-t10k/ and tables/")
+parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; by default all")
+parser.add_argument("--fashion", type=Path, default="/usr/share/datasets/fashion-mnist")
+arguments = parser.parse_args()
+
+best_environment()
+os.environ["BENCHMARK_DATA"] = str(arguments.data.resolve())
+os.environ["BENCHMARK_FASHION"] = str(arguments.fashion.resolve())
+compileall.compile_dir(Path(__file__).parents[1] / "perceptron_cli", quiet=1)
+with tempfile.TemporaryDirectory() as scratch:
+    os.chdir(scratch)
+    for section in arguments.sections or SECTIONS:
+        getattr(import_module(SECTIONS[section]), section)()
