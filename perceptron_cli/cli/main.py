@@ -93,7 +93,7 @@ def main() -> None:
     """Run as a process. One this short gains nothing from collecting cycles or tidying up."""
     gc.disable()
     # Idle BLAS threads would otherwise spin, and take a core from our own threads.
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     if hasattr(signal, "SIGPIPE"):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

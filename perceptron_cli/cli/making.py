@@ -58,7 +58,7 @@ def report(model: Model, data: Dataset, path: Path, as_json: bool) -> None:
     count, memory = len(data.inputs), model.job == "pairs"
     with Reporter() as reporter:
         # A recogniser is judged on examples left out, so its own are run again only for --json.
-        checked = memory or as_json or count <= 5000
+        checked = memory or as_json or (model.outcome.held_out is None and count <= 5000)
         back = (
             come_back(model, data.inputs, data.labels, reporter) if checked else np.zeros(0, bool)
         )

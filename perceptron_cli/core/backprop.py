@@ -73,7 +73,7 @@ class Backprop:
         self.parameters = [
             p for layer in layers for p in (layer.weights, layer.bias) if p is not None
         ]
-        self.means = [np.zeros_like(parameter) for parameter in self.parameters]
+        self.totals = [np.zeros_like(parameter) for parameter in self.parameters]
         self.squares = [np.zeros_like(parameter) for parameter in self.parameters]
         self.steps = self.updates = 0
 
@@ -91,23 +91,28 @@ class Backprop:
         return np.concatenate(largest)
 
     def _descend(self, slopes: list[Array]) -> None:
-        """Adam: parameter -= rate * mean(slope) / sqrt(mean(slope^2)), with running means."""
+        """Adam: parameter -= rate * mean(slope) / sqrt(mean(slope^2)), with running means.
+
+        The means are kept as decaying sums, and each slope's array is reused for the work.
+        """
         self.updates += 1
         rate = self.rate * (1 - self.steps / self.planned)
-        rate *= (1 - 0.999**self.updates) ** 0.5 / (1 - 0.9**self.updates)
-        for parameter, slope, mean, square in zip(
-            self.parameters, slopes, self.means, self.squares, strict=True
+        rate *= ((1 - 0.999**self.updates) / 0.001) ** 0.5 * 0.1 / (1 - 0.9**self.updates)
+        for parameter, slope, total, squares in zip(
+            self.parameters, slopes, self.totals, self.squares, strict=True
         ):
             slope += (
                 1e-5 * parameter
-            )  # a slight decay; it also keeps the means from going subnormal
-            mean *= 0.9
-            mean += 0.1 * slope
-            square *= 0.999
-            square += 0.001 * np.square(slope, out=slope)
+            )  # a slight decay, which also keeps floats from going subnormal
+            total *= 0.9
+            total += slope
+            squares *= 0.999
+            squares += np.square(slope, out=slope)
+            squares += 1e-20
+            np.divide(total, np.sqrt(squares, out=slope), out=slope)
             # Every weight moves by about the rate, so a unit with many inputs needs smaller steps.
-            step = rate * min(1, 1000 / parameter.shape[-1])
-            parameter -= step * mean / np.sqrt(square + 1e-16)
+            slope *= rate * min(1, 1000 / parameter.shape[-1])
+            parameter -= slope
 
     def layers(self) -> list[Layer]:
         """Return the hidden layers and the output units as they are now."""

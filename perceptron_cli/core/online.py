@@ -7,8 +7,8 @@ from perceptron_cli.core.network import Layer
 from perceptron_cli.core.patterns import Array, flat, overlaps, to_patterns
 from perceptron_cli.core.standardised import Standardised
 
-BLOCK = 64  # pairs whose fields come from one matrix product
-EARLIER = np.tri(BLOCK, k=-1, dtype=np.float32)
+BLOCK = 32  # pairs whose fields come from one matrix product
+EARLIER = np.tri(BLOCK, BLOCK - 1, k=-1, dtype=np.float32)
 
 
 def block_errors(
@@ -17,15 +17,16 @@ def block_errors(
     """Return target - R (B, K) for a block of pairs, just as if they came one at a time.
 
     `fields` (B, K) are W x / rate before the block. The update for pair j adds (x_i . x_j) error_j
-    to the field of each later pair i, and `gram` (B, B) holds those overlaps.
+    to the field of each later pair i. `gram` (B, B - 1) holds those overlaps.
     """
-    if activation is THRESHOLD and fields.shape[1] <= BLOCK:
+    if activation is THRESHOLD and fields.shape[1] <= 64:
         # Each sweep settles at least one more pair, and mistakes are few, so few sweeps are needed.
-        earlier = gram * EARLIER[: len(gram), : len(gram)]
-        errors: Array = targets - np.sign(fields)
+        earlier = gram * EARLIER[: len(gram), : len(gram) - 1]
+        outputs = np.sign(fields)
         for _ in range(len(gram)):
-            previous, errors = errors, targets - np.sign(fields + earlier @ errors)
-            if errors.tobytes() == previous.tobytes():
+            errors: Array = targets - outputs
+            previous, outputs = outputs, np.sign(fields + np.dot(earlier, errors[:-1]))
+            if outputs.tobytes() == previous.tobytes():
                 break
         return errors
     errors = np.empty_like(fields)
@@ -66,7 +67,7 @@ class PairLearner:
         for start in range(0, len(order), BLOCK):
             rows = order[start : start + BLOCK]
             block = to_patterns(self.inputs[rows]) if self.gram is None else self.gram[rows]
-            gram = block @ block.T if self.gram is None else block[:, rows]
+            gram = block @ block[:-1].T if self.gram is None else block[:, rows[:-1]]
             targets = self.targets[rows][:, units]
             errors = block_errors(block @ sums, gram, targets, self.activation, self.rate)
             if self.gram is None:
@@ -105,12 +106,12 @@ class ExampleLearner:
         self.inputs, self.labels, self.targets = inputs, labels, targets.astype(np.float32)
         self.activation, self.rate = activation, rate
         self.constant = inputs.width**0.5 / 3  # against a mere 1, the bias would hardly move
-        self.sums = np.zeros((inputs.width + 1, len(targets)), np.float32)  # [W b]^T / rate
+        self.sums = np.zeros((len(targets), inputs.width + 1), np.float32)  # [W b] / rate
         self.timed_sums = np.zeros_like(self.sums)  # each update times the step it came at
         self.steps = 0
         if start is not None:
             weights, bias = inputs.unfolded(start)
-            self.sums += np.vstack([weights.T, bias / self.constant]) / rate
+            self.sums += np.column_stack([weights, bias / self.constant]) / rate
 
     def learn(self, order: Array) -> Array:
         """Take a step for each example in `order`, and return each one's largest error."""
@@ -121,12 +122,11 @@ class ExampleLearner:
             for start in range(0, len(rows), BLOCK):
                 part = slice(start, start + BLOCK)
                 block = chunk[part]
-                errors[part] = block_errors(
-                    block @ self.sums, block @ block.T, targets[part], self.activation, self.rate
-                )
-                self.sums += block.T @ errors[part]
+                fields, gram = block @ self.sums.T, block @ block[:-1].T
+                errors[part] = block_errors(fields, gram, targets[part], self.activation, self.rate)
+                self.sums += errors[part].T @ block
             times = np.arange(self.steps, self.steps + len(rows), dtype=np.float32)
-            self.timed_sums += chunk.T @ (errors * times[:, None])
+            self.timed_sums += (errors.T * times) @ chunk
             self.steps += len(rows)
             all_errors.append(np.abs(errors).max(axis=1))
         return np.concatenate(all_errors)
@@ -138,4 +138,4 @@ class ExampleLearner:
     def layers(self) -> list[Layer]:
         """Return the output units, with averaged weights."""
         mean = self.rate * (self.sums - self.timed_sums / max(self.steps, 1))
-        return [self.inputs.folded(mean[:-1].T, mean[-1] * self.constant, self.activation)]
+        return [self.inputs.folded(mean[:, :-1], mean[:, -1] * self.constant, self.activation)]

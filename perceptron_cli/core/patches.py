@@ -47,7 +47,7 @@ class PatchLayer(NamedTuple):
 def learn_patch_layer(pictures: Array, filters: int, rng: "np.random.Generator") -> PatchLayer:
     """Find filters by spherical k-means on whitened patches. No names are used."""
     wanted = max(10_000, 60 * filters)
-    chosen = rng.permutation(len(pictures))[: max(1, 20 * wanted // pictures[0].size)]
+    chosen = rng.permutation(len(pictures))[: max(1, 8 * wanted // pictures[0].size)]
     every = _patches(pictures[chosen])
     patches = every[
         rng.integers(len(every), size=wanted), :, rng.integers(every.shape[2], size=wanted)

@@ -9,43 +9,45 @@ from perceptron_cli.core.patterns import Array, blocks
 from perceptron_cli.core.threads import threaded_map
 from perceptron_cli.errors import InputError
 
+FARTHEST = 1e6  # standard deviations, so that float32 cannot overflow
+
 
 def standardise(
-    columns: Sequence[Array], titles: Sequence[str], encoding: Encoding
+    columns: Sequence[tuple[str, Sequence[Array]]], encoding: Encoding
 ) -> tuple[Encoding, Array]:
-    """Return (M, N) inputs from N columns, in which NaN is a gap and becomes the mean.
+    """Return (M, N) inputs from N columns, each a title and its pieces. NaN becomes the mean.
 
     An encoding with no mean and scale yet gets those of these columns.
     """
-    count, width, fresh = len(columns[0]), len(columns), encoding.mean is None
+    count, width, fresh = sum(map(len, columns[0][1])), len(columns), encoding.mean is None
     mean = np.zeros(width) if encoding.mean is None else encoding.mean
     scale = np.ones(width) if encoding.scale is None else encoding.scale
     inputs = np.empty((count, width), np.float32)
 
     def fill(part: slice) -> None:
-        block = np.array(columns[part], float)
-        gaps = np.isnan(block)
-        block[gaps] = 0
-        low, high = block.min(axis=1), block.max(axis=1)
-        if (huge := np.maximum(-low, high) > 1e100).any():
-            raise InputError(
-                f"{titles[part][huge.argmax()]} has infinity or a number beyond 1e100."
-            )
-        given = np.maximum(count - np.count_nonzero(gaps, axis=1), 1) if gaps.any() else count
-        if fresh:
-            mean[part] = block.sum(axis=1) / given
-        block -= mean[part, None]
-        block[gaps] = 0
-        if fresh:
-            deviation = np.sqrt(np.einsum("ij,ij->i", block, block) / given)
-            # A value that is nearly always the same must not dwarf the others when it does differ.
-            deviation = np.maximum(
-                deviation, np.maximum(block.max(axis=1), -block.min(axis=1)) / 10
-            )
-            constant = deviation <= 1e-12 * np.abs(mean[part])
-            scale[part] = np.where(constant, np.inf, deviation)
-        block /= scale[part, None]
-        inputs[:, part] = block.clip(-1e6, 1e6, out=block).T
+        block = np.empty((part.stop - part.start, count), np.float32)
+        for row, place in zip(block, range(part.start, part.stop), strict=True):
+            title, pieces = columns[place]
+            values = np.concatenate(pieces, dtype=float)
+            gaps = np.isnan(values) if np.isnan(values.min()) else None
+            given = values if gaps is None else values[~gaps]
+            low, high = (given.min(), given.max()) if len(given) else (0, 0)
+            if max(-low, high) > 1e100:
+                raise InputError(f"{title} has infinity or a number beyond 1e100.")
+            if fresh:
+                mean[place] = given.mean() if low < high else low
+            values -= mean[place]
+            if gaps is not None:
+                values[gaps] = 0
+            extreme = max(high - mean[place], mean[place] - low)
+            if fresh:
+                deviation = (np.dot(values, values) / max(len(given), 1)) ** 0.5
+                # A value that is nearly always the same must not dwarf the rest when it differs.
+                scale[place] = max(deviation, extreme / 10) or np.inf
+            if extreme > FARTHEST * scale[place]:
+                values = values.clip(-FARTHEST * scale[place], FARTHEST * scale[place])
+            np.multiply(values, 1 / scale[place], out=row)
+        inputs[:, part] = block.T
 
-    list(threaded_map(fill, list(blocks(width, count, max(2**20, 16 * count)))))
+    list(threaded_map(fill, list(blocks(width, count, max(2**19, 16 * count)))))
     return encoding._replace(shape=(width,), mean=mean, scale=scale), inputs

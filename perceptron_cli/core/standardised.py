@@ -6,7 +6,7 @@ import numpy as np
 
 from perceptron_cli.core.activations import Activation
 from perceptron_cli.core.network import Hidden, Layer, feature_count, features
-from perceptron_cli.core.patterns import Array, blocks, to_patterns
+from perceptron_cli.core.patterns import Array, blocks, flat, to_patterns
 from perceptron_cli.listener import SILENT, Listener
 
 KEPT_FEATURES = 2**25  # up to this many numbers are computed once, not in every epoch
@@ -20,20 +20,23 @@ class Standardised:
         if len(inputs) * self.width <= KEPT_FEATURES:
             hidden, inputs = (), features(hidden, inputs)
         self.hidden, self.inputs = hidden, inputs
-        sample = to_patterns(features(hidden, inputs[:: len(inputs) // 1000 + 1]), np.float32)
-        self.mean = sample.mean(axis=0)
-        self.size = float(np.sqrt(np.mean((sample - self.mean) ** 2))) or 1.0
+        sample = features(hidden, inputs[:: len(inputs) // 1000 + 1])
+        patterns = to_patterns(sample, np.float32)
+        self.mean = patterns.mean(axis=0)
+        self.size = float(np.sqrt(np.mean((patterns - self.mean) ** 2))) or 1.0
+        # The same map in terms of the rows as they are stored, which saves making patterns first.
+        self.stored_mean = flat(sample).mean(axis=0).astype(np.float32)
+        self.slope = float(np.diff(to_patterns(np.array([[0, 1]], sample.dtype)))[0, 0]) / self.size
 
     def chunks(self, order: Array, constant: float | None = None) -> Iterator[tuple[Array, Array]]:
         """Yield some rows of `order` and their inputs, followed by the constant if there is one."""
         for part in blocks(len(order), 1, 1024 if self.hidden else 256):
             rows = order[part]
             chunk = np.empty((len(rows), self.width + (constant is not None)), np.float32)
-            raw = to_patterns(features(self.hidden, self.inputs[rows]), np.float32)
-            np.subtract(raw, self.mean, out=chunk[:, : self.width])
-            chunk *= 1 / self.size
-            if constant is not None:
-                chunk[:, -1] = constant
+            chunk[:, : self.width] = flat(features(self.hidden, self.inputs[rows]))
+            chunk[:, self.width :] = (constant or 0) / self.slope
+            chunk[:, : self.width] -= self.stored_mean
+            chunk *= self.slope
             yield rows, chunk
             if self.hidden:
                 self.listener.progress("This epoch", part.stop, len(order))

@@ -143,7 +143,7 @@ def _counts_rows(table: Table, position: int) -> bool:
     """Spot an index. In a table sorted by label, it would give the answers away."""
     if table.rows < 10 or (position and header_key(table.layout.title(position)) != "id"):
         return False
-    values = table.numbers(position)
+    values = np.concatenate(table.pieces(position))
     named = header_key(table.layout.title(position)) in ("id", "index") or table.layout.header[
         :1
     ] == [""]
@@ -201,26 +201,24 @@ def _inputs(table: Table, encoding: Encoding, listener: Listener) -> tuple[Encod
     width = sum(1 if column.values is None else len(column.values) for column in encoding.columns)
     limits.check(width, limits.COLUMNS, f"inputs from {name}")
     limits.check(4 * width * table.rows, limits.FILE_BYTES, f"bytes of inputs from {name}")
-    titles: list[str] = []
     vectors, gaps, rare = [], {}, []
     for column in encoding.columns:
+        title = f"{name}, {column.name},"
         if column.values is None:
-            vectors.append(table.numbers(column.position))
-            empty = np.isnan(vectors[-1]) if vectors[-1].dtype.kind == "f" else np.zeros(0, bool)
-        else:
-            text = _keyed(table.text(column.position))
-            index = {value: place for place, value in enumerate(column.values)}
-            places = np.array([index.get(value, -1) for value in text.values])[text.codes]
-            vectors += [
-                np.where(places < 0, np.float16(np.nan), places == p) for p in index.values()
-            ]
-            rare += [f"'{v}' in {column.name}" for v in text.values if v and v not in index]
-            empty = np.array([not value for value in text.values])[text.codes]
-        titles += [f"{name}, {column.name},"] * (len(vectors) - len(titles))
-        gaps[column.name] = int(empty.sum())
+            pieces = table.pieces(column.position)
+            vectors.append((title, pieces))
+            gaps[column.name] = sum(np.isnan(p).sum() for p in pieces if p.dtype.kind == "f")
+            continue
+        text = _keyed(table.text(column.position))
+        index = {value: place for place, value in enumerate(column.values)}
+        places = np.array([index.get(value, -1) for value in text.values])[text.codes]
+        gap = np.float16(np.nan)
+        vectors += [(title, [np.where(places < 0, gap, places == p)]) for p in index.values()]
+        rare += [f"'{v}' in {column.name}" for v in text.values if v and v not in index]
+        gaps[column.name] = sum(n for v, n in zip(text.values, text.counts(), strict=True) if not v)
     if total := sum(gaps.values()):
         where = listing([f"{count:,} in {title}" for title, count in gaps.items() if count])
         listener.note(f"Filled {counted(total, 'missing value')} of {name} with the mean: {where}.")
     if rare:
         listener.note(f"Too rare or new to use, so treated as missing: {listing(rare)}.")
-    return standardise(vectors, titles, encoding)
+    return standardise(vectors, encoding)

@@ -71,8 +71,8 @@ def read_pictures(
     def read(path: str) -> Picture | InputError:
         try:
             return read_picture(path, shape)
-        except (InputError, OSError) as error:
-            return InputError(describe(error))
+        except InputError as error:
+            return error
 
     # Threads pay only where decoding, which needs no GIL, outweighs Pillow's Python code.
     large = os.path.isfile(paths[0]) and os.path.getsize(paths[0]) > 30_000
@@ -101,7 +101,8 @@ def encoded_array(array: Array, name: str, encoding: Encoding | None) -> tuple[E
         return encoding, flat(array).astype(float)
     from perceptron_cli.core.scaling import standardise
 
-    return standardise(list(flat(array).T), [name] * size, encoding or Encoding("array", shape))
+    columns = [(name, [column]) for column in flat(array).T]
+    return standardise(columns, encoding or Encoding("array", shape))
 
 
 def _picture_cues(

@@ -9,7 +9,7 @@ from typing import Literal
 
 from perceptron_cli.core.model import Job
 from perceptron_cli.core.names import name_key, natural_key, places_in
-from perceptron_cli.data.pictures import NotAPictureError, picture_shape
+from perceptron_cli.data.pictures import picture_shape
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
 
@@ -125,8 +125,9 @@ def _walk(folder: str, above: set[str]) -> Iterator[str]:
 
 
 def _holds_picture(path: str) -> bool:
+    """Go by content. A file that only begins as a picture does, like "P1 notes", is not one."""
     try:
         picture_shape(path)
-    except (NotAPictureError, OSError):
+    except InputError:
         return False
     return True

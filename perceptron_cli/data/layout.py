@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-import clevercsv
 
 from perceptron_cli import limits
 from perceptron_cli.data.cells import header_key, is_gap, is_number, number, tidy
@@ -81,8 +80,13 @@ def _delimiter(lines: list[str]) -> str:
         if count >= 6 and sample.tell() > SNIFFED_CHARACTERS:
             break
         sample.write(line.replace("\0", "").rstrip("\r\n") + "\n")
-    dialect = clevercsv.Sniffer().sniff(sample.getvalue(), delimiters=",;\t|")
-    return str(dialect and dialect.delimiter) if dialect and dialect.delimiter else ","
+    present = [mark for mark in ",;\t|" if mark in sample.getvalue()] or [","]
+    if len(present) == 1:
+        return present[0]
+    from clevercsv import Sniffer  # slow to import
+
+    dialect = Sniffer().sniff(sample.getvalue(), delimiters=present)
+    return str(dialect.delimiter) if dialect and dialect.delimiter else present[0]
 
 
 def _header_and_first_row(
@@ -160,10 +164,10 @@ def _decimal(rows: list[list[str]], delimiter: str) -> str | None:
 def _without_blank_rows(data: bytes, start: int, delimiter: str) -> tuple[bytes, int]:
     """Empty the lines that hold only separators, spaces or a code fence."""
     filler = b' \t"' + delimiter.encode()
-    if (
-        not re.search(b"[\r\n][`%s]" % filler, data[max(0, start - 1) :])
-        and data[start] not in b"`" + filler
-    ):
+    stream = io.BytesIO(data)
+    stream.seek(start)
+    # A look at how the lines begin is much faster than the pattern.
+    if data.find(b"\n", start, -1) > 0 and {line[0] for line in stream}.isdisjoint(b"`" + filler):
         return data, start
     blank = b"[\r\n](?:[%s]+|```.*?)(?=[\r\n]|\\Z)" % filler
     return re.sub(blank, b"\n", b"\n" + data[start:]), 0

@@ -4,7 +4,6 @@ import io
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +11,20 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from perceptron_cli import limits
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.errors import InputError
+from perceptron_cli.errors import InputError, describe
 
 # Only these are ever opened. Some other formats, such as EPS, would start a program.
-FORMATS = ("PNG", "JPEG", "PPM", "BMP", "GIF", "TIFF", "WEBP", "AVIF")
-HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+FORMATS = {
+    "png": "PNG",
+    "jpg": "JPEG",
+    "jpeg": "JPEG",
+    "pgm": "PPM",
+    "bmp": "BMP",
+    "gif": "GIF",
+    "tif": "TIFF",
+    "webp": "WEBP",
+    "avif": "AVIF",
+}
 GREY = (0.2989, 0.5870, 0.1140, 0)
 UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -32,10 +40,6 @@ Shape = tuple[int, ...]  # (height, width)
 
 Image.MAX_IMAGE_PIXELS = None  # `_opened` has its own limit
 warnings.filterwarnings("ignore", module="PIL")  # about metadata that we do not use
-
-
-class NotAPictureError(InputError):
-    """The file is in none of the picture formats."""
 
 
 class Picture(NamedTuple):
@@ -88,25 +92,33 @@ def _stretched(grey: Image.Image, shape: Shape) -> Array:
 
 @contextmanager
 def _opened(name: str, data: bytes | None) -> Iterator[Image.Image]:
-    with Path(name).open("rb") if data is None else io.BytesIO(data) as file:
-        formats: tuple[str, ...] = FORMATS
-        if file.read(12)[8:] in HEIF_BRANDS:
-            import pi_heif
+    try:
+        with _identified(name, data) as image:
+            limits.check(image.width * image.height, limits.PICTURE_PIXELS, f"pixels in {name}")
+            yield image
+    except UnidentifiedImageError:
+        raise InputError(
+            f"{name} is not a PNG, JPEG, GIF, BMP, TIFF, PNM, WebP, AVIF or HEIC picture."
+        ) from None
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # each decoder has its own kinds
+        if isinstance(error, OSError) and error.filename:
+            raise InputError(describe(error)) from None
+        raise InputError(f"{name} is a damaged or cut-off picture ({error}).") from None
 
-            pi_heif.register_heif_opener()
-            formats += ("HEIF",)
-        try:
-            with Image.open(file, formats=formats) as image:
-                limits.check(image.width * image.height, limits.PICTURE_PIXELS, f"pixels in {name}")
-                yield image
-        except UnidentifiedImageError:
-            raise NotAPictureError(
-                f"{name} is not a PNG, JPEG, GIF, BMP, TIFF, PNM, WebP, AVIF or HEIC picture."
-            ) from None
-        except (InputError, MemoryError):
-            raise
-        except Exception as error:  # each decoder has its own kinds
-            raise InputError(f"{name} is a damaged or cut-off picture ({error}).") from None
+
+def _identified(name: str, data: bytes | None) -> Image.Image:
+    """Go by content, but try the extension's format first: Pillow then loads only that one."""
+    likely = FORMATS.get(name.rpartition(".")[2].lower(), "PNG")
+    file = name if data is None else io.BytesIO(data)
+    try:
+        return Image.open(file, formats=[likely, *FORMATS.values()])
+    except UnidentifiedImageError:
+        from pi_heif import register_heif_opener
+
+        register_heif_opener()
+        return Image.open(file, formats=["HEIF"])
 
 
 def _orientation(image: Image.Image) -> int:

@@ -71,10 +71,9 @@ class Table:
 
     def text(self, position: int) -> Text:
         """Return a column as text, with "" for a missing value."""
-        column = self.columns[position].cast(pyarrow.large_string()).fill_null("")
-        encoded = column.combine_chunks().dictionary_encode()
-        texts = [tidy(text) for text in encoded.dictionary.to_pylist()]
-        return merged_text(["" if t in MISSING else t for t in texts], encoded.indices.to_numpy())
+        raw = merged_text(self.columns[position].to_pylist(), np.arange(self.rows))
+        texts = ["" if value is None else tidy(str(value)) for value in raw.values]
+        return merged_text(["" if text in MISSING else text for text in texts], raw.codes)
 
     def mostly_numbers(self, position: int) -> bool:
         """Say whether a column is numbers, if with a few slips. Grades like 1, 2, 3+ are text."""
@@ -86,13 +85,16 @@ class Table:
         graded = len(given) <= 12 and min(words, default=0) > 1
         return 2 * sum(words) < sum(n for _, n in given) and not graded
 
-    def numbers(self, position: int) -> Array:
-        """Return a column as numbers, with NaN for a missing one."""
-        if self.plain_numbers(position):
-            return np.asarray(self.columns[position].to_numpy())
-        text = self.text(position)
-        return np.array([self._number(text, i, position) for i in range(len(text.values))])[
-            text.codes
+    def pieces(self, position: int) -> list[Array]:
+        """Return a column as numbers, with NaN for a missing one, in uncopied pieces."""
+        if not self.plain_numbers(position):
+            text = self.text(position)
+            values = [self._number(text, index, position) for index in range(len(text.values))]
+            return [np.array(values)[text.codes]]
+        # `to_numpy` imports pandas where that is installed, which takes longer than most tables.
+        return [
+            chunk.to_numpy(zero_copy_only=False) if chunk.null_count else np.from_dlpack(chunk)
+            for chunk in self.columns[position].chunks
         ]
 
     def _number(self, text: Text, index: int, position: int) -> float:
