@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from perceptron_cli.core.activations import THRESHOLD
+from perceptron_cli.core.despeckle import despeckled, speckled
+from perceptron_cli.core.familiarity import familiar
 from perceptron_cli.core.lesson import name_targets, tolerance
 from perceptron_cli.core.model import Model
 from perceptron_cli.core.network import features
@@ -37,8 +39,8 @@ class Answers(NamedTuple):
         return np.asarray(self.scores.argmax(axis=1))
 
 
-def respond(model: Model, cues: Array) -> Response:
-    """Return R = g(W S) for each cue, and what it says of each name."""
+def outputs_of(model: Model, cues: Array) -> tuple[Array, Array, Array, Array]:
+    """Return the fixed features, and the last layer's inputs, fields and decoded outputs."""
     hidden, output = model.network.hidden, model.network.output
     depth = model.familiarity.depth if model.familiarity else 0
     with np.errstate(all="ignore"):
@@ -48,7 +50,13 @@ def respond(model: Model, cues: Array) -> Response:
         outputs = model.coding.decode(output.activation.function(fields))
     if not np.isfinite(outputs).all():
         raise InputError("The network's output is not finite. Look for huge numbers in the input.")
+    return fixed, stimuli, fields, outputs
 
+
+def respond(model: Model, cues: Array) -> Response:
+    """Return R = g(W S) for each cue, and what it says of each name."""
+    output = model.network.output
+    fixed, stimuli, fields, outputs = outputs_of(model, cues)
     if model.name_units:
         # Threshold units can tie, but their fields still rank the names.
         scores = (fields / model.spread + 1) / 2 if output.activation is THRESHOLD else outputs
@@ -60,11 +68,8 @@ def respond(model: Model, cues: Array) -> Response:
         nearest = nearest_targets(outputs, model.targets)
         scores = model.unmix.fields(outputs - to_patterns(model.targets[nearest]))
         scores[np.arange(len(scores)), nearest] += 1
-
     if model.familiarity is None:
         return Response(outputs, scores, np.zeros(len(cues), bool))
-    from perceptron_cli.core.familiarity import familiar
-
     return Response(outputs, scores, familiar(model.familiarity, fixed, scores.argmax(axis=1)))
 
 
@@ -89,6 +94,8 @@ def answer(
         answers = Answers(cues[part], cues[part], outputs, scores, known, np.zeros_like(known))
         if repairs:
             answers = _with_repair(model, answers)
+        elif repair and model.familiarity:
+            answers = _without_speckle(model, answers)
         if threshold is not None:
             answers = answers._replace(known=answers.scores.max(axis=1) >= threshold)
         elif guess or model.encoding.source != "folder":
@@ -122,6 +129,20 @@ def _with_repair(model: Model, plain: Answers) -> Answers:
     return result
 
 
+def _without_speckle(model: Model, plain: Answers) -> Answers:
+    """Give a recogniser's unknown cues a second chance, if they are speckled."""
+    rows = np.flatnonzero(~plain.known)
+    rows = rows[speckled(plain.cues[rows])]
+    if not len(rows):
+        return plain
+    result = plain._replace(seen=plain.cues.copy())
+    result.seen[rows], result.repaired[rows] = despeckled(plain.cues[rows]), True
+    result.outputs[rows], result.scores[rows], result.known[rows] = respond(
+        model, result.seen[rows]
+    )
+    return result
+
+
 def _same_answer(model: Model, name: int, other: int) -> bool:
     if model.targets is None:
         return name == other
@@ -135,11 +156,9 @@ def come_back(model: Model, inputs: Array, labels: Array, listener: Listener = S
     allowed = tolerance(targets, model.network.output.activation)
     for part in model.network.batches(len(inputs)):
         if model.job == "examples":
-            scores = respond(model._replace(familiarity=None), inputs[part]).scores
-            good[part] = scores.argmax(axis=1) == labels[part]
+            good[part] = respond(model, inputs[part]).scores.argmax(axis=1) == labels[part]
         else:
-            unscored = model._replace(familiarity=None, targets=None)
-            errors = respond(unscored, inputs[part]).outputs - to_patterns(targets[labels[part]])
+            errors = outputs_of(model, inputs[part])[-1] - to_patterns(targets[labels[part]])
             good[part] = np.abs(errors).max(axis=1) <= allowed
         listener.progress("Checking", part.stop, len(inputs))
     return good

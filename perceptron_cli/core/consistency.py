@@ -81,11 +81,12 @@ def _check_encoding(encoding: Encoding) -> None:
         _check_array(encoding.scale, shape, "scale")
     if encoding.source == "table":
         assert encoding.label is not None, "it has no label column"
-        _need(_all(encoding.header, str), "header")
+        width = encoding.width
+        _need(_all(encoding.header, str) and _all([width], int), "header")
         for column in (*encoding.columns, encoding.label):
             _need(_all([column.name], str) and _all(column.values or [], str), "columns")
-            _need(column.position in range(len(encoding.header) or limits.COLUMNS), "columns")
-        inputs = sum(1 if c.values is None else len(c.values) for c in encoding.columns)
+            _need(column.position in range(min(len(encoding.header) or width, width)), "columns")
+        inputs = sum(column.inputs for column in encoding.columns)
         _need(shape == (inputs,), "columns")
 
 

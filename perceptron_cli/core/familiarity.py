@@ -7,7 +7,7 @@ from perceptron_cli.core.network import Layer
 from perceptron_cli.core.patterns import Array, to_patterns
 from perceptron_cli.core.ridge import Probe
 
-STRANGERS_NAMED = 0.04
+STRANGERS_NAMED = 0.03
 KNOWN_REFUSED = 0.05
 
 

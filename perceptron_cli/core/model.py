@@ -18,6 +18,10 @@ class Column(NamedTuple):
     position: int  # from 0
     values: Sequence[str] | None = None
 
+    @property
+    def inputs(self) -> int:
+        return 1 if self.values is None else len(self.values)
+
 
 class Encoding(NamedTuple):
     """How a cue becomes an input, exactly as the stored inputs did."""
@@ -30,6 +34,7 @@ class Encoding(NamedTuple):
     columns: Sequence[Column] = ()
     label: Column | None = None
     header: Sequence[str] = ()  # empty if the table had none
+    width: int = 0  # the table's number of columns
 
     @property
     def pictures(self) -> bool:

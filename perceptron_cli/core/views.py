@@ -7,7 +7,7 @@ import numpy as np
 from perceptron_cli.core.activations import THRESHOLD
 from perceptron_cli.core.exact import overlap_matrix
 from perceptron_cli.core.model import Model
-from perceptron_cli.core.network import Layer
+from perceptron_cli.core.network import Layer, features
 from perceptron_cli.core.patches import GRID, SIDE, PatchLayer
 from perceptron_cli.core.patterns import Array, binarize, mixed
 
@@ -58,6 +58,13 @@ def name_weights(model: Model, most: int) -> Array:
         shares = Layer(np.eye(len(output.targets)), inputs=output.targets).fields(shares)
     weights = shares @ output.weights
     return weights if output.inputs is None else mixed(weights, output.inputs)
+
+
+def input_effects(model: Model, weights: Array, most: int) -> Array:
+    """Carry weights on hidden units back to the first inputs: the change from -1 to +1, halved."""
+    (width,) = model.encoding.shape
+    steps, hidden = np.eye(min(most, width), width), model.network.hidden
+    return np.asarray(weights @ (features(hidden, steps) - features(hidden, -steps)).T / 2)
 
 
 def patch_mosaics(layer: PatchLayer, weights: Array) -> Array:

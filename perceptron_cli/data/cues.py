@@ -30,8 +30,8 @@ class Cues(NamedTuple):
 class Rows(Sequence[str]):
     """The names `file:0`, `file:1` and so on, made only when asked for."""
 
-    def __init__(self, file: str, count: int, first: int = 0) -> None:
-        self.file, self.numbers = file, range(first, first + count)
+    def __init__(self, file: str, numbers: range | Array) -> None:
+        self.file, self.numbers = file, numbers
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -122,17 +122,17 @@ def _file_cues(source: str, encoding: Encoding, listener: Listener) -> Cues:
     if encoding.source == "table":
         if arrays.is_array(data):
             raise InputError(f"This model was made from a table, and {source} is an array.")
-        from perceptron_cli.data import columns
+        from perceptron_cli.data.table_inputs import read_unlabelled
 
-        inputs = columns.read_cues(data, source, encoding, listener)
-        return Cues(Rows(source, len(inputs), first=1), inputs)
+        inputs = read_unlabelled(data, source, encoding, listener)
+        return Cues(Rows(source, range(1, len(inputs) + 1)), inputs)
     if encoding.pictures and not arrays.is_array(data):
         picture = read_picture(source, encoding.shape, data)
         _note_frames(source, picture, listener)
         return Cues([source], picture.grey[None])
     array = arrays.numbers(arrays.parse_array(data, source), source)
     inputs = encoded_array(array, source, encoding)[1]
-    return Cues(Rows(source, len(inputs)), inputs)
+    return Cues(Rows(source, range(len(inputs))), inputs)
 
 
 def _note_frames(name: str, picture: Picture, listener: Listener) -> None:

@@ -15,7 +15,7 @@ from perceptron_cli.data import arrays, folders
 from perceptron_cli.data.cues import Rows, encoded_array, read_pictures
 from perceptron_cli.data.files import contents
 from perceptron_cli.data.pictures import Shape, picture_shape, read_picture, shrunk
-from perceptron_cli.errors import InputError, listing
+from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
 
 WORKING_PIXELS = {"pairs": 256 * 256, "examples": 2600}
@@ -134,7 +134,7 @@ def _from_arrays(inputs: Array, source: Source, encoding: Encoding | None) -> Da
             f"{source.inputs} has the shape {inputs.shape} and {source.targets} has "
             f"{targets.shape}. They need a row for each input, and the inputs come first."
         )
-    sources = Rows(source.inputs, len(inputs))
+    sources = Rows(source.inputs, range(len(inputs)))
     arrays.numbers(inputs, source.inputs)
     if inputs.ndim == 4 and inputs.shape[3] == 1:
         inputs = inputs[..., 0]
@@ -157,7 +157,7 @@ def _from_arrays(inputs: Array, source: Source, encoding: Encoding | None) -> Da
 def _from_table(
     raw: bytes, source: Source, encoding: Encoding | None, listener: Listener
 ) -> Dataset:
-    from perceptron_cli.data.columns import read_labelled
+    from perceptron_cli.data.table_inputs import read_labelled
 
     if source.targets:
         raise InputError(
@@ -167,7 +167,16 @@ def _from_table(
     if encoding and encoding.source != "table":
         raise InputError(f"This model was not made from a table, so it cannot use {source.inputs}.")
     encoding, inputs, labels = read_labelled(raw, source.inputs, source.label, encoding, listener)
-    return _examples(encoding, inputs, *labels, Rows(source.inputs, len(inputs), first=1))
+    names, codes, rows = *labels, np.arange(1, len(inputs) + 1)
+    if "" in names:
+        gap = names.index("")
+        kept, left_out = codes != gap, rows[codes == gap].tolist()
+        listener.note(
+            f"Left out {counted(len(left_out), 'row')} with no label: {listing(left_out)}."
+        )
+        names, codes = [name for name in names if name], (codes - (codes > gap))[kept]
+        inputs, rows = inputs[kept], rows[kept]
+    return _examples(encoding, inputs, names, codes, Rows(source.inputs, rows))
 
 
 def _examples(

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-
 from perceptron_cli import limits
 from perceptron_cli.data.cells import header_key, is_gap, is_number, number, tidy
 from perceptron_cli.errors import InputError, counted
@@ -25,6 +24,9 @@ class Layout(NamedTuple):
     name: str
     header: list[str]  # empty if there is none
     width: int
+    filled: (
+        int  # the width without the empty columns that a separator at the end of each row leaves
+    )
     delimiter: str
     decimal: str | None  # None if the first rows do not show it
     data: bytes
@@ -71,7 +73,11 @@ def find_layout(data: bytes, name: str, known: Sequence[str], listener: Listener
     header = [] if header_row is None else _padded(rows[header_row], rows[first:], width)
     start = sum(map(len, head[: found[first - 1][1]])) if first else 0
     data, start = _without_blank_rows(data, start, delimiter)
-    return Layout(name, header, width, delimiter, _decimal(rows[first:], delimiter), data, start)
+    used = (place for row in (header, *rows[first:]) for place, cell in enumerate(row) if cell)
+    filled = min(width, max(used) + 1)
+    return Layout(
+        name, header, width, filled, delimiter, _decimal(rows[first:], delimiter), data, start
+    )
 
 
 def _delimiter(lines: list[str]) -> str:

@@ -145,6 +145,7 @@ def _model(saved: Json, array: Any) -> Model:
             columns=[Column(**column) for column in encoding["columns"]],
             label=encoding["label"] and Column(**encoding["label"]),
             header=encoding["header"],
+            width=encoding["width"],
         ),
         names=saved["names"],
         counts=saved["counts"],

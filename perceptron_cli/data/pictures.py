@@ -152,7 +152,8 @@ def _grey_from_deep(image: Image.Image) -> Image.Image:
         white = 65535.0
     else:
         top = float(values.max())
-        white = next((full for full in (1.0, 255.0, 65535.0) if top <= 1.5 * full), top)
+        usual = (full for full in (255.0, 65535.0) if full / 16 <= top <= 1.1 * full)
+        white = 1.0 if top <= 1.1 else next(usual, top)
     grey = np.rint(np.clip(values * (255 / white), 0, 255)).astype(np.uint8)
     if "transparency" in image.info:
         grey[values == image.info["transparency"]] = 255

@@ -8,7 +8,7 @@ import pyarrow
 import pyarrow.csv
 
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.data.cells import MISSING, is_gap, number, tidy
+from perceptron_cli.data.cells import MISSING, is_gap, number, tidy, value_key
 from perceptron_cli.data.layout import Layout, not_utf8
 from perceptron_cli.errors import InputError
 
@@ -21,6 +21,10 @@ class Text(NamedTuple):
 
     def counts(self) -> Array:
         return np.bincount(self.codes, minlength=len(self.values))
+
+    def keyed(self) -> "Text":
+        """Return the column without differences of case, width and spacing."""
+        return merged_text([value_key(value) for value in self.values], self.codes)
 
 
 class Table:

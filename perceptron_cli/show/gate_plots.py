@@ -28,7 +28,7 @@ def decision_lines(path: Path, gates: Sequence[Gate]) -> None:
             )
     columns = min(4, len(panels))
     lines = ceil(len(panels) / columns)
-    with figure(path, max(4.2 * columns, 6), 4.2 * lines + 0.5) as sheet:
+    with figure(path, max(4.2 * columns, 6), 4.6 * lines + 0.9) as sheet:
         grid = sheet.subplots(lines, columns, squeeze=False).ravel()
         for axes in grid[len(panels) :]:
             axes.set_axis_off()
@@ -38,10 +38,10 @@ def decision_lines(path: Path, gates: Sequence[Gate]) -> None:
             handles, labels = axes.get_legend_handles_labels()
             legend.update(zip(labels, handles, strict=True))
         sheet.legend(
-            legend.values(),
-            legend,
+            [legend[caption] for caption in sorted(legend)],
+            sorted(legend),
             loc="outside lower center",
-            ncols=min(len(legend), 2 * columns + 1),
+            ncols=min(len(legend), columns + 1),
             frameon=False,
             labelspacing=1,
         )

@@ -19,6 +19,7 @@ CHART_ROWS = 12
 
 def pictures(panels: Sequence[tuple[str, Array]]) -> None:
     """Draw captioned pictures side by side, each at the same height if the width allows."""
+    panels = [(caption, _trimmed(grey)) for caption, grey in panels]
     aspects = [grey.shape[1] / grey.shape[0] for _, grey in panels]
     room = console().width - 2 * len(panels)
     # A wide picture is a card, whose text needs width more than height.
@@ -35,6 +36,14 @@ def pictures(panels: Sequence[tuple[str, Array]]) -> None:
         *(_blocks(grey, max(1, int(w))) for (_, grey), w in zip(panels, widths, strict=True))
     )
     console().print(grid)
+
+
+def _trimmed(grey: Array) -> Array:
+    """Cut the blank ends off a card, which leaves more characters for its text."""
+    inked = np.flatnonzero(np.ptp(grey, axis=0) > 32)
+    if grey.shape[1] < 2 * len(grey) or not len(inked):
+        return grey
+    return grey[:, max(0, inked[0] - 4) : inked[-1] + 5]
 
 
 def _blocks(grey: Array, width: int) -> Text:

@@ -11,7 +11,7 @@ from matplotlib.figure import SubFigure
 from perceptron_cli.core.model import Model
 from perceptron_cli.core.patches import SIDE, PatchLayer
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.core.views import name_weights, patch_mosaics
+from perceptron_cli.core.views import input_effects, name_weights, patch_mosaics
 from perceptron_cli.show.figures import figure, label, name_ticks
 
 MOST_PICTURES = 40
@@ -45,11 +45,13 @@ def inspection(path: Path, model: Model, overlap: Array | None, names: Sequence[
         for panel, gallery in zip(panels, galleries, strict=False):
             _gallery(panel, *gallery)
         if not galleries:
-            columns = [str(unit) for unit in range(weights.shape[1])]
-            columns = _input_names(model) or columns if not hidden else columns
-            _matrix(panels[0], "What each name looks for", weights, columns, shown, "weight").set(
-                xlabel="hidden unit" if hidden else "input", ylabel="name"
+            effects = input_effects(model, weights, 1000)
+            columns = _input_names(model) or [str(unit) for unit in range(effects.shape[1])]
+            unit = "effect on the score" if hidden else "weight"
+            axes = _matrix(
+                panels[0], "What each name looks for", effects, columns[:1000], shown, unit
             )
+            axes.set(xlabel="input", ylabel="name")
 
 
 def _input_names(model: Model) -> list[str]:

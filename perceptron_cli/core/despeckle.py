@@ -1,0 +1,34 @@
+"""Take black and white speckle out of a picture that is not a copy of a stored one."""
+
+import numpy as np
+
+from perceptron_cli.core.patterns import Array
+
+
+def speckled(pictures: Array) -> Array:
+    """Mark the pictures that have many black or white pixels with no neighbour like them."""
+    alone = (_neighbourhoods(pictures) == pictures).sum(axis=0, dtype=np.uint8) == 1
+    return np.asarray((alone & _pure(pictures)).mean(axis=(1, 2)) > 0.005)
+
+
+def despeckled(pictures: Array) -> Array:
+    """Replace each pure black or white pixel by the median of its neighbours that are not pure.
+
+    Where most of them are black or most are white, as in a drawing, it is the median of all.
+    """
+    ordered = np.sort(_neighbourhoods(pictures), axis=0)
+    black, white = (ordered == 0).sum(axis=0), (ordered == 255).sum(axis=0)
+    drawn = (np.maximum(black, white) > 5) | (black + white == 9)
+    middle = np.where(drawn, 4, (8 + black - white) // 2)
+    return np.where(_pure(pictures), np.take_along_axis(ordered, middle[None], 0)[0], pictures)
+
+
+def _pure(pictures: Array) -> Array:
+    return np.asarray((pictures == 0) | (pictures == 255))
+
+
+def _neighbourhoods(pictures: Array) -> Array:
+    """Return each pixel and the eight around it, (9, M, H, W)."""
+    _, height, width = pictures.shape
+    padded = np.pad(pictures, ((0, 0), (1, 1), (1, 1)), "edge")
+    return np.array([padded[:, y : y + height, x : x + width] for y in range(3) for x in range(3)])
