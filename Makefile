@@ -15,7 +15,7 @@ test: .venv/.installed-test
 
 docs: .venv/.installed-test
 	$(BIN)/cog -r docs/commands.md
-	$(BIN)/python docs/refresh.py
+	$(BIN)/python tests/transcripts.py
 
 benchmark: .venv/.installed-benchmark
 	$(BIN)/python benchmarks/run.py $(ARGS)

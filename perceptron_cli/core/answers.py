@@ -59,7 +59,11 @@ def respond(model: Model, cues: Array) -> Response:
     fixed, stimuli, fields, outputs = outputs_of(model, cues)
     if model.name_units:
         # Threshold units can tie, but their fields still rank the names.
-        scores = (fields / model.spread + 1) / 2 if output.activation is THRESHOLD else outputs
+        scores = (
+            (fields / np.float64(model.spread) + 1) / 2
+            if output.activation is THRESHOLD
+            else outputs
+        )
     elif model.unmix is None:
         scores = output.coefficients(stimuli)  # the exact rule mixes the targets in these shares
     else:

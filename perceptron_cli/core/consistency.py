@@ -7,6 +7,7 @@ from typing import get_args
 import numpy as np
 
 from perceptron_cli import limits
+from perceptron_cli.core.activations import BUILT_IN
 from perceptron_cli.core.model import Encoding, Ending, Job, Model
 from perceptron_cli.core.network import Layer
 from perceptron_cli.core.patches import SIDE, PatchLayer
@@ -15,59 +16,55 @@ from perceptron_cli.core.patterns import Array
 
 def check_model(model: Model) -> None:
     """Raise ValueError, naming the part, if the model could not be run or shown."""
-    names, encoding, outcome = len(model.names), model.encoding, model.outcome
-    _need(model.job in get_args(Job), "job")
-    _need(_all(model.names, str) and names > 0, "names")
-    _need(
-        _all(model.counts, int) and len(model.counts) == names and min(model.counts) > 0, "counts"
-    )
-    _need(
-        _finite([*model.coding, model.spread]) and model.coding.scale * model.spread > 0, "coding"
-    )
-    _check_encoding(encoding)
-
-    settings = model.settings
-    _need(settings.rule in ("exact", "hebb", "online") and _all([settings.seed], int), "settings")
-    _need(_all([settings.hidden or ""], str), "settings")
-    _need(_finite([settings.ridge or 0, outcome.ridge or 0, outcome.rate or 0]), "settings")
-    _need(
-        _finite([outcome.held_out or 0]) and outcome.ending in (None, *get_args(Ending)), "outcome"
-    )
-    _need(
-        _all(outcome.curve, int) and _all([outcome.steps, outcome.held_out_examples], int),
-        "outcome",
-    )
+    _check_record(model)
+    _check_encoding(model.encoding)
+    names, encoding = len(model.names), model.encoding
 
     widths = [math.prod(encoding.shape)]
-    for layer in (*model.network.hidden, model.network.output):
+    for layer in model.network.hidden:
         if isinstance(layer, PatchLayer):
             _need(encoding.pictures and len(widths) == 1, "patch layer")
             _check_array(layer.filters, (len(layer.filters), SIDE * SIDE), "filters")
         else:
             _check_layer(layer, widths[-1])
+            _need(layer.activation.name in BUILT_IN, "hidden layer")
         widths.append(layer.shape[0])
+    _check_layer(model.network.output, widths[-1])
+    units = model.network.output.shape[0]
 
     if model.inputs is not None or model.job == "pairs":
-        _check_array(
-            model.inputs, (sum(model.counts), *encoding.shape), "inputs", encoding.pictures
-        )
+        shape = (sum(model.counts), *encoding.shape)
+        _check_array(model.inputs, shape, "inputs", grey=encoding.pictures)
     if model.targets is not None:
         cards = model.targets.ndim == 3
         _check_array(model.targets, (names, *model.targets.shape[1 : 2 + cards]), "targets", cards)
     if model.name_units:
-        _need(widths[-1] == names, "output units")
+        _need(units == names, "output units")
     else:
-        assert model.targets is not None
-        _need(widths[-1] == model.targets[0].size, "output units")
+        _need(model.targets is not None and units == model.targets[0].size, "output units")
         if model.unmix:
-            _check_layer(model.unmix, widths[-1])
+            _check_layer(model.unmix, units)
         _need(len((model.unmix or model.network.output).weights) == names, "scores")
     if bounds := model.familiarity:
-        _need(_all([bounds.depth], int) and 0 <= bounds.depth < len(widths) - 1, "familiarity")
-        _need(_finite([bounds.threshold, bounds.reach]), "familiarity")
+        _need(type(bounds.depth) is int and bounds.depth in range(len(widths)), "familiarity")
+        _need(_finite([bounds.threshold, bounds.reach], 1e30), "familiarity")
         _check_layer(bounds.scorer, widths[bounds.depth])
         _need(bounds.scorer.shape[0] == names, "familiarity")
         _check_array(bounds.centres, (names, widths[bounds.depth]), "centres")
+
+
+def _check_record(model: Model) -> None:
+    settings, outcome, counts = model.settings, model.outcome, model.counts
+    _need(model.job in get_args(Job), "job")
+    _need(_all(model.names, str) and len(model.names) > 0, "names")
+    _need(_all(counts, int) and len(counts) == len(model.names) and min(counts) > 0, "counts")
+    _need(_finite(model.coding) and model.coding.scale > 0 and model.spread > 0, "coding")
+    _need(settings.rule in ("exact", "hebb", "online") and type(settings.seed) is int, "settings")
+    _need(isinstance(settings.hidden, str | None), "settings")
+    optional = (settings.ridge, settings.rate, outcome.ridge, outcome.rate, outcome.held_out)
+    _need(_finite(value for value in optional if value is not None), "settings")
+    _need(outcome.ending in (None, *get_args(Ending)) and _all(outcome.curve, int), "outcome")
+    _need(_all([outcome.steps, outcome.held_out_examples], int), "outcome")
 
 
 def _check_encoding(encoding: Encoding) -> None:
@@ -111,8 +108,8 @@ def _all(values: Iterable[object], kind: type) -> bool:
     return isinstance(values, list | tuple) and all(type(value) is kind for value in values)
 
 
-def _finite(values: Iterable[float]) -> bool:
-    return all(map(math.isfinite, values))
+def _finite(values: Iterable[float], bound: float = math.inf) -> bool:
+    return all(abs(value) < bound for value in values)
 
 
 def _need(condition: bool, part: str) -> None:

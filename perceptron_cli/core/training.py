@@ -118,7 +118,12 @@ def _backprop(
         rng = np.random.default_rng(settings.seed)
         layers = backprop.random_layers(sizes.tolist(), kind, lesson.activation, rng)
     else:
-        layers = [x for x in (*start.network.hidden, start.network.output) if isinstance(x, Layer)]
+        saved = (*start.network.hidden, start.network.output)
+        layers = [
+            Layer(x.weights.copy(), x.activation, np.array(x.bias))
+            for x in saved
+            if isinstance(x, Layer)
+        ]
         weights, bias = rows.unfolded(layers[0])
         layers[0] = Layer(weights, layers[0].activation, bias)
     # Few inputs and few units leave few weights, each of which has further to go.

@@ -134,6 +134,8 @@ def _model(saved: Json, array: Any) -> Model:
 
     *hidden, output = saved["layers"]
     encoding, bounds = saved["encoding"], saved["familiarity"]
+    if bounds is not None:
+        bounds |= {"scorer": layer(bounds["scorer"]), "centres": array(bounds["centres"])}
     return Model(
         job=saved["job"],
         encoding=Encoding(
@@ -143,7 +145,7 @@ def _model(saved: Json, array: Any) -> Model:
             mean=array(encoding["mean"]),
             scale=array(encoding["scale"]),
             columns=[Column(**column) for column in encoding["columns"]],
-            label=encoding["label"] and Column(**encoding["label"]),
+            label=None if encoding["label"] is None else Column(**encoding["label"]),
             header=encoding["header"],
             width=encoding["width"],
         ),
@@ -158,10 +160,7 @@ def _model(saved: Json, array: Any) -> Model:
         coding=Coding(**saved["coding"]),
         inputs=array(saved["inputs"]),
         targets=array(saved["targets"]),
-        unmix=saved["unmix"] and layer(saved["unmix"]),
-        familiarity=bounds
-        and Familiarity(
-            **bounds | {"scorer": layer(bounds["scorer"]), "centres": array(bounds["centres"])}
-        ),
+        unmix=None if saved["unmix"] is None else layer(saved["unmix"]),
+        familiarity=None if bounds is None else Familiarity(**bounds),
         spread=saved["spread"],
     )

@@ -65,6 +65,7 @@ def read_picture(
         shape = shape(original) if callable(shape) else shape
         if min(original) >= 2 * max(shape):
             image.draft("L", (max(shape), max(shape)))  # a JPEG then decodes at up to 1/8 size
+        image.filename = ""  # type: ignore[attr-defined]  # no memory map: it garbles turned TIFFs
         image.load()
         grey, turn = _grey(image), UPRIGHT.get(_orientation(image))
         grey = grey if turn is None else grey.transpose(turn)

@@ -1,0 +1,190 @@
+"""Model and array files: what they hold, and what happens when they are bad."""
+
+import io
+import json
+import pickle
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from material import idx, photo, save, save_pairs, signs
+from PIL import Image
+
+from perceptron_cli.core.answers import respond
+from perceptron_cli.core.fitting import fit
+from perceptron_cli.core.model import Dataset, Encoding, Settings
+from perceptron_cli.data import model_file
+from perceptron_cli.data.arrays import parse_array
+from perceptron_cli.errors import InputError
+
+RELEASED = Path(__file__).parent / "data/released"
+ANSWERS = json.loads((RELEASED / "answers.json").read_text())
+
+
+@pytest.mark.parametrize("name", ANSWERS)
+def test_a_released_model_opens_and_answers_as_it_did(cli, name):
+    kept = ANSWERS[name]
+    cues = [RELEASED / cue for cue in kept["cues"]]
+    records = cli.json("recall", RELEASED / name, *cues, kept["options"], code=None)
+    assert [record["name"] for record in records] == kept["names"]
+    assert [record["score"] for record in records] == pytest.approx(kept["scores"], abs=2e-3)
+    assert cli.json("inspect", RELEASED / name)[0]["name_list"]
+
+
+@given(
+    st.integers(0, 99),
+    st.sampled_from(["exact", "hebb", "online"]),
+    st.sampled_from(["none", "patches:8", "6"]),
+    st.booleans(),
+)
+def test_saving_and_loading_changes_no_answer(seed, rule, hidden, pairs):
+    pictures = np.array([photo(seed + number, 9, 8) for number in range(9)])
+    labels = np.arange(6) // (1 if pairs else 2)
+    names = [str(label) for label in range(labels.max() + 1)]
+    cards = pictures[: len(names), :5]
+    data = Dataset(
+        "pairs" if pairs else "examples",
+        Encoding("folder", (8, 9)),
+        pictures[:6],
+        labels,
+        names,
+        cards,
+        [],
+    )
+    model = fit(data, Settings(rule, hidden, epochs=3))
+    model_file.save(model, Path("w.npz"))
+    loaded = model_file.load(Path("w.npz"))
+    for before, after in zip(respond(model, pictures), respond(loaded, pictures), strict=True):
+        np.testing.assert_array_equal(before, after)
+
+
+def test_the_file_is_small_plain_and_private(cli):
+    exif = Image.Exif()
+    exif[0x013B] = "a-photographer"
+    save("secret-folder/a.jpg", photo(0, 96, 96), exif=exif)
+    cli("store", Path("secret-folder").absolute(), "secret-folder -o model")
+    assert b"secret-folder" not in Path("model").read_bytes()
+    assert b"a-photographer" not in Path("model").read_bytes()
+    assert Path("model").stat().st_size < 3 * 96 * 96
+    with np.load("model", allow_pickle=False) as arrays:
+        assert dict(arrays)["format_version"] == 1
+
+
+def archive(**arrays):
+    file = io.BytesIO()
+    np.savez(file, **arrays)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("command", ["recall {} samples/face.png", "inspect {}", "forget {} cat"])
+@pytest.mark.parametrize(
+    "cause", ["empty", "cut off", "pickle", "pickled", "foreign", "newer", "damaged"]
+)
+def test_a_bad_model_is_refused_saying_which(cli, memory, command, cause):
+    whole, arrays = Path(memory).read_bytes(), dict(np.load(memory))
+    bad = {
+        "empty": b"",
+        "cut off": whole[:-100],
+        "pickle": pickle.dumps([1]),
+        "pickled": archive(W=np.array([{}])),
+        "foreign": archive(W=np.eye(2)),
+        "newer": archive(**arrays | {"format_version": 2}),
+        "damaged": whole[:999] + bytes([whole[999] ^ 1]) + whole[1000:],
+    }
+    Path("bad.npz").write_bytes(bad[cause])
+    cli.refuses(command.format("bad.npz"), saying=["bad.npz", cause])
+
+
+def test_an_output_never_replaces_an_input_or_a_strange_file(cli):
+    files = save_pairs(signs(0, 2, 5), signs(1, 2, 5))
+    Path("notes.npz").write_text("mine")
+    cli.refuses("store", files, "-o x.npy", saying="one of the inputs")
+    cli.refuses("train", files, "-o notes.npz", saying="not a model")
+    assert (Path("notes.npz").read_text(), np.load("x.npy").shape) == ("mine", (2, 5))
+
+
+def test_a_missing_or_read_only_folder_is_refused_before_the_work(cli):
+    cli.refuses("store not-read -o gone/w.npz", saying="folder gone does not exist")
+    Path("shut").mkdir(0o555)
+    cli.refuses("store not-read -o shut/w.npz", saying="read-only")
+
+
+def test_replacing_a_model_keeps_its_permissions_and_links(cli, memory):
+    Path(memory).chmod(0o600)
+    Path("link.npz").symlink_to(memory)
+    cli("forget link.npz cat")
+    assert Path(memory).stat().st_mode & 0o777 == 0o600
+    assert cli.json("inspect w.npz")[0]["names"] == 7
+
+
+def test_a_header_that_claims_too_much_is_refused(cli, memory):
+    Path("big.idx").write_bytes(bytes([0, 0, 8, 3]) + b"\x7f\xff\xff\xff" * 3)
+    with open("big.npy", "wb") as file:
+        np.lib.format.write_array_header_1_0(
+            file, {"descr": "<f8", "fortran_order": False, "shape": (10**9, 10**9)}
+        )
+    for name in ("big.idx", "big.npy"):
+        cli.refuses("store", name, name, "-o x.npz", saying=[name, "claims"])
+        cli.refuses("recall w.npz", name, saying="claims")
+    with zipfile.ZipFile(memory) as old, zipfile.ZipFile("bad.npz", "w") as new:
+        for name in old.namelist():
+            new.writestr(
+                name, Path("big.npy").read_bytes() if name == "inputs.npy" else old.read(name)
+            )
+    cli.refuses("inspect bad.npz", saying="claims")
+
+
+@pytest.mark.parametrize(
+    ("inputs", "targets", "cause"),
+    [
+        (np.array([[1, 2], [3, np.nan]]), np.eye(2), "row 1"),
+        (np.eye(3), np.eye(2), "(3, 3)"),
+        (np.eye(2), np.array([0.5, 1.5]), "(M, 1)"),
+        (np.array([[{}], [{}]]), np.eye(2), "pickled"),
+    ],
+)
+def test_bad_arrays_are_refused(cli, inputs, targets, cause):
+    cli.refuses("store", save_pairs(inputs, targets), "-o w.npz", saying=cause)
+
+
+@settings(max_examples=500)
+@given(st.booleans(), st.integers(0, 140), st.binary(max_size=4), st.integers(0, 4))
+def test_a_mutated_array_file_gives_an_array_or_a_clear_error(npy, place, inserted, removed):
+    array, file = photo(0, 3, 2), io.BytesIO()
+    np.save(file, array)
+    data = file.getvalue() if npy else idx(array)
+    place %= len(data)
+    data = data[:place] + inserted + data[place + removed :]
+    with suppress(InputError):
+        assert parse_array(data, "a").nbytes < len(data)
+
+
+def places(value):
+    for key in value if isinstance(value, dict) else range(len(value)):
+        yield value, key
+        if isinstance(value[key], dict | list):
+            yield from places(value[key])
+
+
+@settings(max_examples=500)
+@given(
+    st.sampled_from(sorted(ANSWERS)),
+    st.integers(0, 9999),
+    st.sampled_from(
+        [None, True, -1, 0, 3, 1e300, "", "inputs", "layer0.weights", "table", [], [1], {}]
+    ),
+)
+def test_a_mutated_model_gives_answers_or_a_clear_error(cli, name, place, value):
+    arrays = dict(np.load(RELEASED / name))
+    description = json.loads(arrays["perceptron"].item())
+    parent, key = (found := list(places(description)))[place % len(found)]
+    parent[key] = value
+    np.savez("w.npz", **arrays | {"perceptron": json.dumps(description).encode()})
+    cues = [RELEASED / cue for cue in ANSWERS[name]["cues"]]
+    for line in (["recall w.npz", *cues], ["inspect w.npz"]):
+        result = cli(*line, code=None)
+        assert result.out if result.code < 2 else "error: " in result.err

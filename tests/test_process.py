@@ -1,0 +1,138 @@
+"""The command as a process: start-up, pipes, terminals, signals and full disks."""
+
+import os
+import random
+import resource
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from material import folder, photo, save
+from transcripts import on_terminal
+
+from perceptron_cli import __version__
+from perceptron_cli.cli.main import COMMANDS
+
+KILLS = int(os.environ.get("PERCEPTRON_KILLS", 10))
+
+
+@pytest.mark.parametrize(
+    ("line", "unwanted"),
+    [
+        ("--help", "numpy rich"),
+        ("gates a^b", "numpy rich"),
+        ("activations 1 2", "PIL rich matplotlib"),
+        ("recall w.npz samples/face.png", "rich matplotlib pyarrow pi_heif"),
+    ],
+)
+def test_start_up_loads_only_what_is_needed(start, memory, line, unwanted):
+    process = start(line, python=["-X", "importtime"], text=True)
+    loaded = {row.split("|")[-1].strip() for row in process.communicate()[1].splitlines()}
+    assert (process.returncode, "typer" in loaded) == (0, True)
+    assert not loaded & set(unwanted.split())
+
+
+@pytest.mark.parametrize("command", ["", *COMMANDS])
+def test_every_help_has_an_example(cli, command):
+    assert f"Example: perceptron {command}" in cli(command, "--help").out
+
+
+def test_version_and_completion(cli, monkeypatch):
+    assert cli("--version").out == f"perceptron {__version__}\n"
+    monkeypatch.setenv("_PERCEPTRON_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", "perceptron recall --gu")
+    monkeypatch.setenv("COMP_CWORD", "2")
+    assert cli().out.split() == ["--guess"]
+
+
+def test_a_closed_pipe_ends_quietly(start):
+    process = start("activations " + "1 " * 30_000)
+    process.stdout.readline()
+    process.stdout.close()
+    with process:
+        assert process.stderr.read() == b""
+
+
+def test_ctrl_c_gives_130(start, memory):
+    os.mkfifo("cue")
+    process = start(
+        "recall w.npz cue", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    )
+    with open("cue", "wb"):  # opens once the command is waiting to read
+        process.send_signal(signal.SIGINT)
+    assert (process.communicate()[1].strip(), process.returncode) == (b"", 130)
+
+
+def test_a_terminal_gets_pictures_and_colour_unless_told_not_to(cli):
+    folder("faces", ["[red]:smile:.png", "b.png"])
+    cli("store faces -o w.npz")
+    coloured = on_terminal("perceptron recall w.npz faces/*red*", TERM="xterm-256color")
+    assert all(part in coloured for part in ("▀", "\x1b[", "[red]:smile:"))
+    plain = on_terminal(
+        "perceptron recall w.npz faces/*red*; perceptron inspect w.npz",
+        TERM="xterm-256color",
+        NO_COLOR="1",
+    )
+    assert "█" in plain
+    assert "38;5" not in plain
+    assert "b, [red]:smile:" in plain or "[red]:smile:, b" in plain
+
+
+@pytest.mark.parametrize("line", ["store samples/album -o w.npz", "forget w.npz cat"])
+def test_a_full_disk_leaves_the_old_model(start, memory, line):
+    before = Path(memory).read_bytes()
+    process = start(
+        line, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9999, 9999))
+    )
+    assert b"Cannot write w.npz" in process.communicate()[1]
+    assert (process.returncode, Path(memory).read_bytes()) == (2, before)
+    assert sorted(os.listdir()) == ["samples", "w.npz"]
+
+
+@pytest.mark.parametrize(
+    "line", ["store samples/album -o w.npz", "add w.npz samples/more/faces samples/more/names"]
+)
+def test_a_kill_leaves_the_whole_old_model_or_the_whole_new_one(start, memory, line):
+    old, began, chance = Path(memory).read_bytes(), time.monotonic(), random.Random(0)
+    start(line).communicate()
+    new, duration = Path(memory).read_bytes(), time.monotonic() - began
+    for _ in range(KILLS):
+        Path(memory).write_bytes(old)
+        process = start(line)
+        time.sleep(chance.uniform(0.7, 1.1) * duration)
+        process.kill()
+        process.communicate()
+        assert Path(memory).read_bytes() in (old, new)
+
+
+def test_additions_at_the_same_time_all_survive(cli, start):
+    cli("store samples/faces -o w.npz")
+    processes = [
+        start(f"add w.npz {save(f'new{n}.png', photo(n))}", stdout=subprocess.DEVNULL)
+        for n in range(4)
+    ]
+    assert [(process.communicate(), process.returncode)[1] for process in processes] == [0] * 4
+    assert cli.json("inspect w.npz")[0]["names"] == 12
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "store samples/faces -o x --size 9000x9000",
+        "store samples/album -o x --hidden patches:9000",
+        "train samples/album -o x --hidden 1000000000",
+        "train samples/album -o x --hidden 16000,16000",
+        "train samples/album -o x --hidden 1,1,1,1,1,1,1,1,1",
+        "capacity --inputs 100000",
+        "capacity --trials 1000000",
+        "inspect big.npz --export W.npy",
+    ],
+)
+def test_input_past_a_limit_is_refused(cli, line):
+    folder("big", ["a.png"], width=256, height=256)
+    cli("store big big -o big.npz")
+    shutil.rmtree("big")
+    cli.refuses(line, saying="the limit is")

@@ -1,0 +1,166 @@
+"""The rules against the dense textbook formulas."""
+
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from material import patterns, save_pairs, signs
+
+from perceptron_cli.core import activations as g
+from perceptron_cli.core.backprop import gradients, random_layers
+from perceptron_cli.core.exact import exact_rule, hebb_rule
+from perceptron_cli.core.network import Layer
+from perceptron_cli.core.online import ExampleLearner, PairLearner
+from perceptron_cli.core.patches import PatchLayer
+from perceptron_cli.core.patterns import binarize, to_grey, to_patterns
+from perceptron_cli.core.ridge import solve_ridge
+from perceptron_cli.core.standardised import Standardised
+from perceptron_cli.listener import SILENT
+
+SHAPES = [(4, 30, 7), (20, 30, 2), (50, 12, 3)]  # factored, dense from the M side, N side
+
+
+@pytest.mark.parametrize(("M", "N", "K"), SHAPES)
+@pytest.mark.parametrize("ridge", [0, 0.3])
+def test_exact_rule_matches_the_formula(M, N, K, ridge):
+    X, Z, S = signs(0, M, N), signs(1, M, K), signs(2, 5, N)
+    W = Z.T @ np.linalg.pinv(X @ X.T / N + ridge * np.eye(M), 1e-10) @ X / N
+    layer = exact_rule(X, Z, ridge=ridge)
+    np.testing.assert_allclose(layer.dense(), W, atol=1e-10)
+    np.testing.assert_allclose(layer.run(S), S @ W.T, atol=1e-10)
+
+
+@pytest.mark.parametrize(("M", "N", "K"), SHAPES)
+def test_hebb_rule_matches_the_formula(M, N, K):
+    X, Z, S = signs(0, M, N), signs(1, M, K), signs(2, 5, N)
+    layer = hebb_rule(X, Z, g.TANH)
+    np.testing.assert_allclose(layer.dense(), Z.T @ X / N, atol=1e-12)
+    np.testing.assert_allclose(layer.run(S), np.tanh(S @ X.T @ Z / N), atol=1e-12)
+
+
+@pytest.mark.parametrize("rule", ["exact", "hebb"])
+def test_the_command_gives_the_textbook_weights_and_outputs(cli, rule):
+    cli("store samples/letters samples/letters -o w.npz --rule", rule, code=None)
+    cli("inspect w.npz --export W.npy")
+    cli("recall w.npz samples/letters --raw -o R.npy")
+    X = patterns("samples/letters")
+    N = X.shape[1]
+    W = X.T @ (np.linalg.inv(X @ X.T / N) if rule == "exact" else np.eye(4)) @ X / N
+    np.testing.assert_allclose(np.load("W.npy"), W, atol=1e-10)
+    np.testing.assert_allclose(np.load("R.npy"), X @ W.T, atol=1e-10)
+
+
+@pytest.mark.parametrize(("M", "N", "K"), [(5, 16, 3), (70, 32, 4), (40, 64, 100)])
+@pytest.mark.parametrize("activation", [g.THRESHOLD, g.LINEAR, g.TANH], ids=lambda a: a.name)
+def test_online_rule_matches_step_for_step(M, N, K, activation):
+    X, Z, rng = signs(0, M, N), signs(1, M, K), np.random.default_rng(2)
+    learner, W = PairLearner(X, Z, activation), np.zeros((K, N))
+    for order in [*rng.integers(M, size=(9, 1)), *(rng.permutation(M) for _ in range(9)), [0, 0]]:
+        for i in order:
+            W += np.outer(Z[i] - activation.function(W @ X[i]), X[i]) / N
+        learner.learn(order)
+        np.testing.assert_allclose(learner.layers()[0].dense(), W, atol=1e-9)
+
+
+def test_averaged_rule_matches_the_mean_of_every_step():
+    rng = np.random.default_rng(0)
+    X, labels, T = rng.normal(3, 2, (300, 9)), rng.integers(3, size=300), 2 * np.eye(3) - 1
+    inputs = Standardised((), X)
+    learner = ExampleLearner(inputs, labels, T, g.THRESHOLD, rate=1)
+    rows = np.column_stack([(X - inputs.mean) / inputs.size, np.full(300, learner.constant)])
+    W, history = np.zeros((3, 10)), []
+    for row, label in zip(rows, labels, strict=True):
+        W = W + np.outer(T[label] - np.sign(W @ row), row)
+        history.append(W)
+    learner.learn(np.arange(300))
+    expected = rows @ np.mean(history, axis=0).T
+    np.testing.assert_allclose(learner.layers()[0].fields(X), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("hidden", [g.RELU, g.TANH], ids=lambda a: a.name)
+@pytest.mark.parametrize("output", [g.SOFTMAX, g.LINEAR], ids=lambda a: a.name)
+def test_backpropagation_matches_numerical_gradients(hidden, output):
+    rng = np.random.default_rng(0)
+    X, T = rng.normal(size=(6, 4)), np.eye(3)[rng.integers(3, size=6)]
+    layers = [
+        Layer(layer.weights.astype(float), layer.activation, layer.bias.astype(float))
+        for layer in random_layers([4, 5, 3, 3], hidden, output, rng)
+    ]
+
+    def loss():
+        R = X
+        for layer in layers:
+            R = layer.activation.function(R @ layer.weights.T + layer.bias)
+        return np.sum(-T * np.log(R) if output is g.SOFTMAX else (R - T) ** 2 / 2) / len(X)
+
+    parameters = [p for layer in layers for p in (layer.weights, layer.bias)]
+    for parameter, slope in zip(parameters, gradients(layers, X, T)[0], strict=True):
+        for index in np.ndindex(parameter.shape):
+            parameter[index] += 1e-6
+            above = loss()
+            parameter[index] -= 2e-6
+            assert slope[index] == pytest.approx((above - loss()) / 2e-6, abs=1e-6)
+            parameter[index] += 1e-6
+
+
+@pytest.mark.parametrize("F", [5, 60])
+def test_ridge_and_its_left_out_scores_match_solving_again(F):
+    H, labels = np.random.default_rng(0).normal(2, 1, (24, F)), np.arange(24) % 3
+
+    def scores(kept):
+        A = np.column_stack([H, np.ones(24)])
+        penalty = np.diag([0.2 * F] * F + [0])
+        return A @ np.linalg.solve(
+            A[kept].T @ A[kept] + penalty, A[kept].T @ np.eye(3)[labels[kept]]
+        )
+
+    layer, probe = solve_ridge((), H, labels, 0.2, np.arange(24), SILENT)
+    np.testing.assert_allclose(layer.run(H), scores(labels >= 0), atol=1e-4)
+    alone = [scores(np.arange(24) != row)[row] for row in range(24)]
+    np.testing.assert_allclose(probe.left_out(), alone, atol=1e-4)
+    together = probe.left_out_together(np.flatnonzero(labels == 1))
+    np.testing.assert_allclose(together, scores(labels != 1)[labels == 1], atol=1e-4)
+
+
+def test_patch_layer_matches_a_plain_loop():
+    rng = np.random.default_rng(0)
+    picture, filters = rng.integers(0, 256, (9, 12), np.uint8), rng.normal(size=(3, 25))
+    padded, pooled, total = np.pad(picture, 2, "edge"), np.zeros((6, 6, 6)), np.zeros((6, 6))
+    cells = np.arange(6) + 0.5
+    for y, x in np.ndindex(9, 12):
+        patch = padded[y : y + 5, x : x + 5].ravel().astype(float)
+        patch = (patch - patch.mean()) / np.sqrt(patch.var() + 0.01 * patch.mean() ** 2 + 4)
+        squares = (cells[:, None] - (y + 0.5) * 6 / 9) ** 2 + (cells - (x + 0.5) * 6 / 12) ** 2
+        weights = np.exp(-squares / (2 * 0.5**2))
+        pooled += np.maximum(np.vstack([filters, -filters]) @ patch, 0)[:, None, None] * weights
+        total += weights
+    outputs = PatchLayer(filters.astype(np.float32)).run(picture[None])
+    np.testing.assert_allclose(outputs[0], np.sqrt(pooled / total).ravel(), atol=2e-3)
+
+
+def test_black_is_plus_one_and_every_level_comes_back():
+    levels = np.arange(256, dtype=np.uint8)[None]
+    np.testing.assert_allclose(to_patterns(levels), 1 - 2 * (levels / 255), atol=1e-15)
+    np.testing.assert_array_equal(to_grey(to_patterns(levels)), levels)
+
+
+def test_binarize_splits_at_the_median_but_keeps_the_text_of_a_card():
+    noise = np.random.default_rng(0).integers(0, 256, (1, 8, 8), np.uint8)
+    np.testing.assert_array_equal(binarize(noise) == 255, noise > np.median(noise))
+    card = 247 + noise % 8
+    card[0, 3] = 30
+    np.testing.assert_array_equal(binarize(card) == 0, card == 30)
+
+
+@given(
+    seed=st.integers(0, 999),
+    shape=st.tuples(st.integers(1, 8), st.integers(8, 20), st.integers(1, 9)),
+    activation=st.sampled_from(["linear", "tanh", "sigmoid", "relu"]),
+)
+def test_independent_inputs_always_give_their_targets(cli, seed, shape, activation):
+    (M, N, K), rng = shape, np.random.default_rng(seed)
+    X, Z = rng.normal(size=(M, N)) * 10.0 ** rng.integers(-3, 4), rng.normal(size=(M, K))
+    assume(np.linalg.cond(X) < 1e4)
+    cli("store", save_pairs(X, Z), "-o w.npz --activation", activation)
+    assert cli.names("w.npz x.npy -o r.npy") == [str(row) for row in range(M)]
+    np.testing.assert_allclose(np.load("r.npy"), Z, atol=1e-6)
