@@ -44,7 +44,8 @@ def check_model(model: Model) -> None:
         _need(model.targets is not None and units == model.targets[0].size, "output units")
         if model.unmix:
             _check_layer(model.unmix, units)
-        _need(len((model.unmix or model.network.output).weights) == names, "scores")
+        mix = model.unmix.shape[0] if model.unmix else len(model.network.output.weights)
+        _need(mix == names, "scores")
     if bounds := model.familiarity:
         _need(type(bounds.depth) is int and bounds.depth in range(len(widths)), "familiarity")
         _need(_finite([bounds.threshold, bounds.reach], 1e30), "familiarity")

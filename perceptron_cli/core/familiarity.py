@@ -28,19 +28,10 @@ def calibrate(depth: int, scorer: Layer, probe: Probe, counts: Array) -> Familia
         distances.append(_distances(probe.features[rows], probe.centres[scores.argmax(axis=1)]))
         ratios.append(scores.max(axis=1) / distances[-1])
 
-    bounds = []
-    if ratios:
-        strangers = np.concatenate(ratios)
-        # Few strangers say little, so the bound is then raised.
-        bounds.append(_quantile(strangers, 1 - STRANGERS_NAMED) * (1 + 1 / len(strangers)))
-    if spare.any():
-        # With few examples for each name, leaving one out costs much, so this bound yields.
-        bounds.append(_quantile(own_ratios, max(KNOWN_REFUSED, len(counts) / counts.sum())))
-    if len(counts) == 1:
-        bounds = [0.9 * own_ratios.min(initial=np.inf)] if spare.any() else []
+    threshold = _threshold(own_ratios, np.concatenate([[], *ratios]), len(counts) / counts.sum())
     reach = 1.25 * own.max() if spare.any() else max((d.max() for d in distances), default=1e-3)
     centres = probe.centres.astype(np.float32)
-    return Familiarity(depth, scorer, centres, float(min(bounds, default=0)), float(reach))
+    return Familiarity(depth, scorer, centres, threshold, float(reach))
 
 
 def familiar(bounds: Familiarity, features: Array, best: Array) -> Array:
@@ -49,6 +40,20 @@ def familiar(bounds: Familiarity, features: Array, best: Array) -> Array:
     scores = bounds.scorer.fields(patterns)[np.arange(len(best)), best]
     distances = _distances(patterns, bounds.centres[best])
     return np.asarray((scores >= bounds.threshold * distances) & (distances <= bounds.reach))
+
+
+def _threshold(known: Array, strangers: Array, share_left_out: float) -> float:
+    """Return a bound that few strangers pass, unless that would refuse too many known cues."""
+    if not len(known) and not len(strangers):
+        return 0.0
+    # Where each name has few examples, leaving one out costs much, so more may fall short.
+    highest = _quantile(known, max(KNOWN_REFUSED, share_left_out)) if len(known) else np.inf
+    safe = 0.9 * float(known.min()) if len(known) else 0.0
+    if not len(strangers):
+        return highest if share_left_out < KNOWN_REFUSED else safe
+    # Few strangers say little, so the bound is then raised. In a clear gap, it takes the middle.
+    bound = max(0, _quantile(strangers, 1 - STRANGERS_NAMED)) * (1 + 1 / len(strangers))
+    return float(min(highest, max(bound, (bound * max(safe, 0)) ** 0.5)))
 
 
 def _distances(rows: Array, centres: Array) -> Array:
