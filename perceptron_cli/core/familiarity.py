@@ -1,5 +1,7 @@
 """When a recogniser says "unknown". The bounds come from the stored examples alone."""
 
+import math
+
 import numpy as np
 
 from perceptron_cli.core.model import Familiarity
@@ -44,16 +46,16 @@ def familiar(bounds: Familiarity, features: Array, best: Array) -> Array:
 
 def _threshold(known: Array, strangers: Array, share_left_out: float) -> float:
     """Return a bound that few strangers pass, unless that would refuse too many known cues."""
-    if not len(known) and not len(strangers):
-        return 0.0
-    # Where each name has few examples, leaving one out costs much, so more may fall short.
-    highest = _quantile(known, max(KNOWN_REFUSED, share_left_out)) if len(known) else np.inf
-    safe = 0.9 * float(known.min()) if len(known) else 0.0
+    low = max(0, _quantile(known, KNOWN_REFUSED)) if len(known) else 0.0
     if not len(strangers):
-        return highest if share_left_out < KNOWN_REFUSED else safe
+        return low * (1 - min(share_left_out, 0.1))
     # Few strangers say little, so the bound is then raised. In a clear gap, it takes the middle.
     bound = max(0, _quantile(strangers, 1 - STRANGERS_NAMED)) * (1 + 1 / len(strangers))
-    return float(min(highest, max(bound, (bound * max(safe, 0)) ** 0.5)))
+    bound = max(bound, math.sqrt(bound * low))
+    if not len(known):
+        return bound
+    # Where each name has few examples, leaving one out costs much, so more may fall short.
+    return min(bound, _quantile(known, max(KNOWN_REFUSED, share_left_out)))
 
 
 def _distances(rows: Array, centres: Array) -> Array:
