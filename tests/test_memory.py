@@ -9,7 +9,7 @@ import pytest
 from material import CREATURES, folder, grey, photo, save, save_pairs, signs
 from PIL import Image
 
-from perceptron_cli.show.lettering import draw_card, drawable
+from perceptron_cli.show.lettering import draw_card, runs
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_one_folder_alone_draws_a_card(cli, activation):
 
 def test_a_drawn_card_has_accents_and_never_empty_boxes():
     assert not np.array_equal(draw_card("Zoë"), draw_card("Zoé"))
-    assert drawable("a\U0010ff00")[0] == "a\\U0010ff00"
+    assert [piece for piece, _ in runs("a\U0010ff00")] == ["a", "\\U0010ff00"]
 
 
 def test_softmax_is_refused_for_cards(cli):
@@ -97,6 +97,7 @@ def test_a_cue_comes_from_standard_input(cli, memory, monkeypatch):
     monkeypatch.setattr(
         "sys.stdin", io.TextIOWrapper(io.BytesIO(Path("samples/face.png").read_bytes()))
     )
+    Path("-").mkdir()
     assert cli("recall w.npz -").out == "-\tfox\t1.000\n"
 
 
@@ -165,3 +166,14 @@ def test_two_cues_with_one_stem_keep_both_outputs_and_spare_other_files(cli, mem
     np.testing.assert_array_equal(grey("out/x-3.png"), grey("samples/names/owl.png"))
     cli.refuses("recall w.npz a b -o one.png", saying="folder")
     cli.refuses("recall w.npz a/x.png -o a/x.png", saying="one of the inputs")
+
+
+def test_ill_conditioned_inputs_still_come_back(cli):
+    cli("store", save_pairs(np.vander(np.linspace(0, 1, 12)), signs(0, 12, 12)), "-o w.npz")
+    cli("recall w.npz x.npy -o r.npy")
+    np.testing.assert_allclose(np.load("r.npy"), np.load("z.npy"), atol=1e-5)
+
+
+def test_rows_with_equal_targets_are_one_answer(cli):
+    cli("store", save_pairs(signs(0, 6, 50), np.eye(2)[[0, 1] * 3]), "-o w.npz")
+    assert cli.json("evaluate w.npz x.npy z.npy")[0]["accuracy"] == 1

@@ -122,3 +122,11 @@ def test_changes_that_cannot_be_made_leave_the_model_alone(cli, memory):
 def test_other_models_are_told_what_to_do_instead(cli, line):
     cli(line, "-o w.npz")
     cli.refuses("forget w.npz cat", saying=f"`{line.split()[0]}` again")
+
+
+def test_the_folder_of_one_name_adds_to_that_name_and_loose_pictures_are_refused(cli):
+    cli("store samples/album -o w.npz")
+    assert cli.json("evaluate w.npz samples/unseen/owl")[0]["accuracy"] == 1
+    (record,) = cli.json("add w.npz samples/unseen/owl")
+    assert (record["names"], record["examples"]) == (8, 42)
+    cli.refuses("add w.npz samples/cues/stranger.png", saying="sub-folder")

@@ -56,3 +56,8 @@ def test_raw_guess_and_threshold_overrule_unknown(cli, memory):
     assert not cli.json("recall w.npz samples/face.png --noise 0.4 --raw")[0]["repaired"]
     assert cli.json("recall w.npz samples/face.png --noise 0.4 --guess")[0]["repaired"]
     cli.refuses("recall w.npz samples/face.png --raw --guess", saying="together")
+
+
+def test_speckle_that_was_shrunk_with_its_picture_is_repaired(cli):
+    cli("store samples/faces -o w.npz --size 48x48")
+    assert cli.names("w.npz samples/cues/speckled-owl.png") == ["owl"]

@@ -40,6 +40,7 @@ FORMS = {
     "spaces": FRUIT.replace(",", ", "),
     "trailing separator": FRUIT.replace("\n", ",\n"),
     "row numbers": "".join(f"{n or ''},{line}\n" for n, line in enumerate(FRUIT.splitlines())),
+    "quotes after spaces": FRUIT.replace(",red", ', "red"'),
     "capitals": FRUIT.replace("red", "RED", 5).replace("weight_g", "Weight g"),
     "gzip": gzip.compress(FRUIT.encode()),
 }
@@ -133,3 +134,43 @@ def test_a_header_of_numbers_is_not_a_row(cli):
 )
 def test_a_bad_or_ambiguous_table_is_refused_with_the_cause(cli, content, cause):
     cli.refuses("store", write("a.csv", content), "-o w.npz", saying=cause)
+
+
+def test_times_stay_text_and_a_column_of_codes_is_no_error(cli):
+    rows = [f"{n * 7 if n % 4 else f'A/{n}'},{8 + n % 2:02}:30,{'ab'[n % 2]}\n" for n in range(60)]
+    cli("store", write("a.csv", "ticket,time,y\n" + "".join(rows)), "-o w.npz")
+    assert cli.json("evaluate w.npz a.csv")[0]["accuracy"] == 1
+
+
+def test_the_decimal_mark_is_remembered_and_never_guessed(cli):
+    cli("store", write("a.csv", "price;y\n" + "2.400;high\n1,5;low\n" * 5), "-o w.npz")
+    assert cli.names("w.npz", write("b.csv", "price\n2.400\n")) == ["high"]
+    write("c.csv", "price;y\n" + "2.400;high\n950;low\n" * 5)
+    cli.refuses("store c.csv -o w.npz", saying="thousands or decimals")
+
+
+@pytest.mark.parametrize("row", ["5.1,oops,?x,red,plum", "5.1,3.5", "5g,3mm,1mm,red,plum"])
+def test_a_bad_first_row_is_not_taken_for_a_title(cli, row):
+    cli.refuses(
+        "store",
+        write("a.csv", f"{HEADER}\n{row}\n{BODY}"),
+        "-o w.npz",
+        saying=row[:2] if "oops" not in row else "row 1",
+    )
+
+
+def test_an_open_quote_cannot_swallow_rows(cli):
+    write("a.csv", FRUIT.replace(",plum\n", ',"plum\n', 30).replace(',"plum\n', ",plum\n", 29))
+    cli.refuses("store a.csv -o w.npz", saying="row 90, fruit: a quote is not closed")
+
+
+@pytest.mark.parametrize("title", ["sample_id", "Unnamed: 0", "FruitId"])
+def test_ids_are_not_inputs(cli, title):
+    rows = (f"{1000 + 3 * n if n else title},{line}\n" for n, line in enumerate(FRUIT.splitlines()))
+    assert "numbers the rows" in cli("store", write("a.csv", "".join(rows)), "-o w.npz").err
+
+
+def test_store_solves_xor_as_numpy_writes_it(cli):
+    np.savetxt("xor.csv", [[0, 0, 0], [0, 1, 1], [1, 0, 1], [1, 1, 0]], delimiter=",")
+    cli("store xor.csv -o w.npz")
+    assert cli.names("w.npz xor.csv") == ["0", "1", "1", "0"]

@@ -87,3 +87,8 @@ def test_a_diverging_rate_is_refused_with_one_that_works(cli):
     message = cli(line, "0.01", code=2).err
     assert not Path("w.npz").exists()
     cli(line, message.split("--rate ")[1].split()[0])
+
+
+def test_a_learned_name_scores_one(cli):
+    cli("train samples/faces -o w.npz")
+    assert [record["score"] for record in cli.json("recall w.npz samples/faces")] == [1] * 8

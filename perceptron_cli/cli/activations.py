@@ -27,6 +27,7 @@ def activations(
     """Apply an activation function to numbers, or compare the functions.
 
     The default function is softmax. With no values, it shows the comparison and an example.
+    --plot draws the comparison, or the curve of any other --function.
 
     Example: perceptron activations -1 0 2.5 --function sigmoid
     """
@@ -40,15 +41,17 @@ def activations(
     if name not in FUNCTIONS:
         raise InputError(f"--function {function} is not one of {', '.join(FUNCTIONS)}.")
     grid = np.arange(-50, 51) / 10
-    curves = {key: (grid.tolist(), FUNCTIONS[key](grid).tolist()) for key in show.COMPARED}
-    if not values and not function:
-        show.comparison(curves, as_json)
+    compared = show.COMPARED if name == "softmax" else (name,)
+    curves = {key: (grid.tolist(), FUNCTIONS[key](grid).tolist()) for key in compared}
     inputs = _numbers(values or (EXAMPLE if name == "softmax" else [str(x) for x in range(-5, 6)]))
-    show.applied(name, inputs, FUNCTIONS[name](np.array(inputs)).tolist(), as_json)
+    outputs = FUNCTIONS[name](np.array(inputs)).tolist()
     if plot:
         from perceptron_cli.show import plots
 
         plots.activations(plot, curves)
+    if not values and not function:
+        show.comparison(curves, as_json)
+    show.applied(name, inputs, outputs, as_json)
 
 
 def _numbers(values: list[str]) -> list[float]:

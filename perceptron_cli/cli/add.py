@@ -19,12 +19,11 @@ def add(
     from perceptron_cli.cli.making import remake, report
     from perceptron_cli.core.editing import merged
     from perceptron_cli.core.model import Dataset
-    from perceptron_cli.data.datasets import Source, read_dataset
+    from perceptron_cli.data.datasets import Source, read_for
     from perceptron_cli.listener import Listener
 
     def change(old: Dataset, listener: Listener) -> Dataset:
-        return merged(
-            old, read_dataset(Source(inputs, targets, pair), old.encoding, listener), listener
-        )
+        new = read_for(old.names, Source(inputs, targets, pair), old.encoding, listener)
+        return merged(old, new, listener)
 
     report(*remake(model, activation, change), model, as_json)

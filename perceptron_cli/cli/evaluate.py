@@ -28,7 +28,7 @@ def evaluate(
     """
     from perceptron_cli.core import evaluation
     from perceptron_cli.data import model_file
-    from perceptron_cli.data.datasets import Source, read_dataset
+    from perceptron_cli.data.datasets import Source, read_for
     from perceptron_cli.data.own_activation import attached
     from perceptron_cli.show import evaluations as show
     from perceptron_cli.show.output import Reporter
@@ -37,7 +37,7 @@ def evaluate(
     options.check_plot(plot, model_path, inputs, targets)
     model = attached(model_file.load(model_path), activation)
     with Reporter() as reporter:
-        data = read_dataset(Source(inputs, targets, pair, label), model.encoding, reporter)
+        data = read_for(model.names, Source(inputs, targets, pair, label), model.encoding, reporter)
         labels = evaluation.labels_in(model, data, reporter)
         results = [
             evaluation.evaluate(model, data.inputs, labels, level, seed, reporter)

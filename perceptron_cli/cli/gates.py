@@ -33,7 +33,7 @@ def gates(
 
     Example: perceptron gates --xor
     """
-    from perceptron_cli.core.gates import CLASSIC, find_proof
+    from perceptron_cli.core.gates import CLASSIC, Gate, Update, find_proof
     from perceptron_cli.show import gates as show
 
     options.check_plot(plot)
@@ -49,15 +49,14 @@ def gates(
     if plot and all(len(gate.inputs) != 2 for gate in chosen):
         raise InputError("--plot draws gates of two inputs only.")
 
-    for place, gate in enumerate(chosen):
-        updates = None
-        if learn:
-            from perceptron_cli.core import gate_learning
+    lessons: list[tuple[Gate, list[Update] | None]] = [(gate, None) for gate in chosen]
+    if learn:
+        from perceptron_cli.core import gate_learning
 
-            chosen[place], updates = gate_learning.learn(gate, seed)
-        tell = show.as_json if as_json else show.explain
-        tell(chosen[place], find_proof(gate.outputs()), updates)
+        lessons = [gate_learning.learn(gate, seed) for gate in chosen]
     if plot:
         from perceptron_cli.show.gate_plots import decision_lines
 
-        decision_lines(plot, [gate for gate in chosen if len(gate.inputs) == 2])
+        decision_lines(plot, [gate for gate, _ in lessons if len(gate.inputs) == 2])
+    for gate, updates in lessons:
+        (show.as_json if as_json else show.explain)(gate, find_proof(gate.outputs()), updates)

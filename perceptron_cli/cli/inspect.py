@@ -49,14 +49,9 @@ def inspect(
         pairs = [{"names": [a, b], "cosine": cosine} for a, b, cosine in alike]
         record(**models.summary(model), name_list=model.names, capacity=capacity, most_alike=pairs)
         return
-    facts(
-        [
-            *models.description(model),
-            ("names", listing(model.names, 60 if on_terminal() else len(model.names))),
-            (
-                "full",
-                f"{held / capacity:.1%}: {held:,} of the {capacity:,} that its units can hold",
-            ),
-            *(("alike", f"{a} and {b}, with a cosine of {cosine:.3f}") for a, b, cosine in alike),
-        ]
-    )
+    full = f"{held / capacity:.1%}: {held:,} of the {capacity:,} that its units can hold"
+    if model.job == "examples" and held > capacity:
+        full = f"{held:,} examples, past the {capacity:,} that its units could learn by heart"
+    names_text = listing(model.names, 60 if on_terminal() else len(model.names))
+    rows = [("alike", f"{a} and {b}, with a cosine of {cosine:.3f}") for a, b, cosine in alike]
+    facts([*models.description(model), ("names", names_text), ("full", full), *rows])

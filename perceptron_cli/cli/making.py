@@ -72,5 +72,8 @@ def report(model: Model, data: Dataset, path: Path, as_json: bool) -> None:
         lost = listing([data.sources[row] for row in missing.tolist()], 40)
         reporter.note(f"These do not come back: {lost}. {why_not_back(model, missing)}", "warning")
         raise typer.Exit(1)
+    held_out, commonest = model.outcome.held_out, max(model.counts) / count
+    if held_out is not None and held_out <= commonest < 1:
+        reporter.note("That is no better than always giving the commonest name.", "warning")
     if model.outcome.ending == "not_separable":
         reporter.note("No single layer can learn all of these examples. Try --hidden 100.")

@@ -1,6 +1,5 @@
 """The work of `recall`: read the cues, answer them, and send each answer where it is wanted."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from perceptron_cli.core.answers import Answers, answer
 from perceptron_cli.core.patterns import Array, speckle
 from perceptron_cli.data import model_file
 from perceptron_cli.data.cues import read_cues
+from perceptron_cli.data.files import is_folder
 from perceptron_cli.data.own_activation import attached
 from perceptron_cli.errors import InputError
 from perceptron_cli.show import answers as show
@@ -37,7 +37,7 @@ class Recall:
         self.plotted: list[list[tuple[str, Array]]] = []
         full = show.as_sentence if on_terminal() else show.as_line
         self.tell = {"json": show.as_json, "brief": show.as_name}.get(form, full)
-        few = len(cues) <= MOST_DRAWN and not any(map(os.path.isdir, cues))
+        few = len(cues) <= MOST_DRAWN and not any(map(is_folder, cues))
         self.draws = self.tell is show.as_sentence and self.model.encoding.pictures and few
         self.destination = None
         if output is not None:

@@ -57,13 +57,12 @@ def respond(model: Model, cues: Array) -> Response:
     """Return R = g(W S) for each cue, and what it says of each name."""
     output = model.network.output
     fixed, stimuli, fields, outputs = outputs_of(model, cues)
-    if model.name_units:
+    if model.name_units and output.activation is THRESHOLD:
         # Threshold units can tie, but their fields still rank the names.
-        scores = (
-            (fields / np.float64(model.spread) + 1) / 2
-            if output.activation is THRESHOLD
-            else outputs
-        )
+        ranks = (fields / np.float64(model.spread) + 1) / 2
+        scores = ranks if model.job == "examples" else outputs + 1e-9 * np.tanh(ranks)
+    elif model.name_units:
+        scores = outputs
     elif model.unmix is None:
         scores = output.coefficients(stimuli)  # the exact rule mixes the targets in these shares
     else:

@@ -80,6 +80,7 @@ def _check_encoding(encoding: Encoding) -> None:
     if encoding.source == "table":
         assert encoding.label is not None, "it has no label column"
         width = encoding.width
+        _need(encoding.decimal in (None, ".", ","), "decimal mark")
         _need(_all(encoding.header, str) and _all([width], int), "header")
         for column in (*encoding.columns, encoding.label):
             _need(_all([column.name], str) and _all(column.values or [], str), "columns")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from perceptron_cli.core.activations import OUTPUTS, THRESHOLD
+from perceptron_cli.core.activations import OUTPUTS
 from perceptron_cli.core.exact import mid_grey
 from perceptron_cli.core.model import Dataset, Model
 from perceptron_cli.core.network import feature_count
@@ -69,10 +69,9 @@ def why_not_back(model: Model, missing: Array) -> str:
     if model.settings.ridge:
         return "--ridge gives up exact recall for smaller weights. Lower it, or leave it out."
     if len(model.inputs) > width:
-        hint = "" if activation is THRESHOLD else " with threshold units"
-        return (
-            f"The exact rule holds only {width:,} pairs here. `train`{hint} holds up to twice that."
-        )
+        column = model.targets is not None and model.targets[0].size == 1
+        hint = " If the targets are labels, save them with the shape (M,)." * column
+        return f"The exact rule holds only {width:,} here, and `train` up to twice that.{hint}"
     if mid_grey(model.inputs[missing]).any():
         return "A mid-grey picture is the pattern 0, and W times 0 is 0 for every W."
     if activation.name not in OUTPUTS:

@@ -40,6 +40,15 @@ def in_order(data: Dataset) -> Dataset:
     return _selection(data, sorted(range(len(keys)), key=keys.__getitem__), names)
 
 
+def as_examples_of(data: Dataset, folder: str, names: Sequence[str]) -> Dataset:
+    """Take a flat folder for one name's examples, if the folder is named and its files are not."""
+    files_named = max(places_in(names, data.names, absent=-1)) >= 0
+    if data.job == "examples" or files_named or places_in(names, [folder], absent=-1) == [-1]:
+        return data
+    labels = np.zeros_like(data.labels)
+    return data._replace(job="examples", names=[folder], labels=labels, targets=None)
+
+
 def without(data: Dataset, unwanted: Sequence[str]) -> Dataset:
     """Return the dataset without these names."""
     places = places_in(data.names, unwanted, absent=-1)
@@ -55,6 +64,11 @@ def merged(old: Dataset, new: Dataset, listener: Listener) -> Dataset:
     """Return the old dataset with the new pictures, and any new cards, in it."""
     found = places_in(old.names, new.names, absent=-1)
     names = [*old.names, *(name for name, at in zip(new.names, found, strict=True) if at < 0)]
+    if old.job == "examples" and new.job == "pairs" and -1 in found:
+        raise InputError(
+            f"It is not clear whom these pictures show: {listing(new.sources, 3)}. Put each new "
+            "name's pictures in a sub-folder of that name, and give the folder above it."
+        )
     places = np.array(places_in(names, new.names, absent=-1))
     labels = places[new.labels]
 
@@ -64,12 +78,14 @@ def merged(old: Dataset, new: Dataset, listener: Listener) -> Dataset:
         listener.note(
             f"The model already had {counted(len(labels) - len(fresh), 'picture')} of these."
         )
-    taken = [names[label] for label in labels[fresh] if label < len(old.names)]
+    taken = [names[label] for label in sorted(set(labels[fresh])) if label < len(old.names)]
     if old.job == "pairs" and (taken or new.job == "examples"):
         raise InputError(
             f"A memory holds one picture for each name, and {listing(taken or new.names)} would "
             "have more. `forget` the name first, or `store` anew with a sub-folder for each name."
         )
+    if names[len(old.names) :]:
+        listener.note(f"New in the model: {listing(names[len(old.names) :])}.")
     return in_order(
         old._replace(
             inputs=np.concatenate([old.inputs, new.inputs[fresh]]),

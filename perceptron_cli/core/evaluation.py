@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from perceptron_cli import limits
 from perceptron_cli.core.answers import answer, nearest_targets
 from perceptron_cli.core.model import Dataset, Model
 from perceptron_cli.core.names import places_in
-from perceptron_cli.core.patterns import Array, speckle
+from perceptron_cli.core.patterns import Array, blocks, first_copies, speckle
 from perceptron_cli.errors import InputError, listing
 from perceptron_cli.listener import Listener
 
@@ -34,6 +35,7 @@ class Evaluation(NamedTuple):
 
     def confusion(self, names: int) -> Array:
         """Return counts (C, C), with a row for each true name and a column for each best name."""
+        limits.check(names, limits.NAMES, "names for a confusion matrix", "Try plain output.")
         cells = (self.labels * names + self.best)[self.examples]
         return np.bincount(cells, minlength=names**2).reshape(names, names)
 
@@ -48,7 +50,9 @@ def labels_in(model: Model, data: Dataset, listener: Listener) -> Array:
     if data.targets is not None and data.targets.ndim == 2:
         if model.targets is None or model.targets.shape[1:] != data.targets.shape[1:]:
             raise InputError("These targets are not of the length that the model was made for.")
-        return nearest_targets(data.targets, model.targets)
+        parts = blocks(len(data.targets), len(model.targets))
+        nearest = np.concatenate([nearest_targets(data.targets[p], model.targets) for p in parts])
+        return np.asarray(first_copies(model.targets)[nearest])
     places = places_in(model.names, data.names, STRANGER)
     absent = [name for name, place in zip(data.names, places, strict=True) if place == STRANGER]
     if len(absent) == len(places):
@@ -70,4 +74,7 @@ def evaluate(
         columns.append((answers.best, answers.scores.max(axis=1), answers.known))
         done += len(answers.known)
         listener.progress("Evaluating", done, len(cues))
-    return Evaluation(noise, labels, *map(np.concatenate, zip(*columns, strict=True)))
+    best, scores, known = map(np.concatenate, zip(*columns, strict=True))
+    if model.targets is not None and model.targets.ndim == 2:
+        best = first_copies(model.targets)[best]  # rows with equal targets are one answer
+    return Evaluation(noise, labels, best, scores, known)

@@ -33,6 +33,8 @@ def exact_rule(
     Where Q is singular, this is the least-squares W of least norm.
     """
     count, width = flat(inputs).shape
+    if not ridge and _ill_conditioned(inputs):
+        return Layer(np.linalg.lstsq(inputs, to_patterns(targets))[0].T, activation)
     if count > width:
         # The same W from the N-by-N side: Z^T X (X^T X / N + ridge I)^-1 / N.
         inverse = _pseudo_inverse(_summed_products(inputs, inputs) / width, ridge)
@@ -69,6 +71,14 @@ def mid_grey(inputs: Array) -> Array:
     if inputs.dtype != np.uint8:
         return np.zeros(len(inputs), bool)
     return np.asarray((flat(inputs).min(axis=1) >= 127) & (flat(inputs).max(axis=1) <= 128))
+
+
+def _ill_conditioned(inputs: Array) -> bool:
+    """Forming Q squares the condition number. Pictures can bear that, but arrays may not."""
+    if inputs.dtype != np.float64 or inputs.size * min(inputs.shape) > 10**9:
+        return False
+    singular = np.linalg.svd(inputs, compute_uv=False)
+    return bool(singular[-1] < 1e-5 * singular[0])
 
 
 def _pseudo_inverse(symmetric: Array, ridge: float) -> Array:

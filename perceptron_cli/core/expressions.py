@@ -43,7 +43,7 @@ def parse_bits(text: str) -> tuple[list[str], Row]:
     lengths = [2**inputs for inputs in range(1, limits.GATE_INPUTS + 1)]
     if len(bits) not in lengths:
         raise InputError(
-            f"--table has {len(bits)} bits. It needs {', '.join(map(str, lengths[:-1]))} or "
+            f"--table has a length of {len(bits)}. It needs {', '.join(map(str, lengths[:-1]))} or "
             f"{lengths[-1]}, for 1 input up to the limit of {limits.GATE_INPUTS}."
         )
     return list("abcdefgh"[: lengths.index(len(bits)) + 1]), tuple(map(int, bits))
@@ -62,7 +62,9 @@ def parse_expression(text: str) -> tuple[list[str], Row]:
         if not name.isidentifier():
             raise InputError(f"'{name}' in the expression is neither an input nor an operator.")
     if not names:
-        raise InputError('The expression has no inputs. Try "a and not b".')
+        raise InputError(
+            'The expression has no inputs. Try "a and not b", or an option like --xor.'
+        )
     limits.check(len(names), limits.GATE_INPUTS, "inputs in the expression")
     rows = all_rows(len(names))
     values = {"0": 0, "1": -1}

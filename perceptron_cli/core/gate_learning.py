@@ -2,22 +2,10 @@
 
 from collections.abc import Sequence
 from itertools import count
-from typing import NamedTuple
 
-from perceptron_cli.core.gates import Gate, Row, Units, dot, find_proof, rows_of
+from perceptron_cli.core.gates import Gate, Row, Units, Update, dot, find_proof, rows_of
 
 HOPELESS_EPOCHS = 8  # shown at most, of a unit for which there is a proof
-
-
-class Update(NamedTuple):
-    """A mistake, and the unit after w += (target - output) x and b += target - output."""
-
-    epoch: int
-    row: Row
-    target: int
-    output: int
-    weights: Row
-    bias: int
 
 
 def learn_unit(table: Row) -> list[Update]:

@@ -31,6 +31,17 @@ class Proof(NamedTuple):
     zeros: tuple[Row, Row]
 
 
+class Update(NamedTuple):
+    """A mistake, and the unit after w += (target - output) x and b += target - output."""
+
+    epoch: int
+    row: Row
+    target: int
+    output: int
+    weights: Row
+    bias: int
+
+
 class Gate(NamedTuple):
     """A function of named inputs, with units that compute it."""
 

@@ -35,6 +35,7 @@ class Encoding(NamedTuple):
     label: Column | None = None
     header: Sequence[str] = ()  # empty if the table had none
     width: int = 0  # the table's number of columns
+    decimal: str | None = None  # its decimal mark, if it showed one
 
     @property
     def pictures(self) -> bool:

@@ -117,15 +117,16 @@ def _fit_light(cue: Array, stored: Array, weights: Array) -> tuple[float, float]
 def _sums_of_squares(cue: Array, stored: Array, visible: Array) -> tuple[float, float, float]:
     """Return what the stored picture accounts for, the structure left, and its standard error.
 
-    Speckle is independent from pixel to pixel, so it drops out of the product of neighbouring
+    Speckle is independent from pixel to pixel, so it drops out of the product of nearby
     residuals, while a real difference does not.
     """
     gain, offset = _fit_light(cue, stored, visible)
     if gain < FAINTEST:
         return 0.0, 0.0, 0.0
     residuals, count = (cue - gain * stored - offset) * visible, float(visible.sum())
-    across = np.vdot(residuals[:, 1:], residuals[:, :-1])
-    down = np.vdot(residuals[1:], residuals[:-1])
+    lag = 1 if min(cue.shape) < 24 else 2  # resizing smears speckle over adjacent pixels
+    across = np.vdot(residuals[:, lag:], residuals[:, :-lag])
+    down = np.vdot(residuals[lag:], residuals[:-lag])
     return (
         gain**2 * count * float(stored[visible > 0].var()),
         max(float(across + down) / 2, 0),

@@ -14,6 +14,7 @@ from perceptron_cli.listener import Listener
 
 RIDGES = 10.0 ** np.arange(1, -5.1, -0.5)  # those tried, as multiples of the features' variance
 FEW_RIDGE = 0.01  # used where no name has an example to spare
+TINY = 16  # examples, as in a truth table: too few to leave out, so all must be named rightly
 
 
 class Probe(NamedTuple):
@@ -78,7 +79,8 @@ def choose_ridge(sample: Array, labels: Array) -> tuple[float, float]:
         scores = targets - residuals / (1 - 1 / count - squares @ shrink)[:, None]
         # A score beyond its target is no mistake.
         errors = np.maximum((targets - scores) * (2 * targets - 1), 0)
-        return float(np.mean(errors[spare] ** 2))
+        missed = count <= TINY and ((targets - residuals).argmax(axis=1) != present).any()
+        return float(np.mean(errors[spare] ** 2)) + 1000 * bool(missed)
 
     least, ridge = min((loss(ridge), ridge) for ridge in (RIDGES * variance).tolist())
     return ridge, least

@@ -11,7 +11,6 @@ from perceptron_cli.errors import InputError
 
 NPY_MAGIC = b"\x93NUMPY"
 IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
-USUAL_SPANS = ((0, 1), (0, 255))
 
 
 def is_array(data: bytes) -> bool:
@@ -77,9 +76,11 @@ def span_of(pictures: Array) -> tuple[float, float]:
 
 
 def grey_levels(pictures: Array, span: tuple[float, float]) -> Array:
-    """Return 8-bit pictures. An array on the other of the two usual scales is recognised."""
-    if span in USUAL_SPANS:
-        span = (0, 1) if pictures.max() <= 1 else (0, 255)
+    """Return 8-bit pictures. Cues that are plainly on another usual scale are recognised."""
+    if span == (0, 1) and pictures.max() > 2:
+        span = 0, 255
+    elif span == (0, 255) and pictures.dtype.kind in "fb" and np.abs(pictures).max() <= 1:
+        span = (1, -1) if pictures.min() < 0 else (0, 1)  # the first are patterns
     if pictures.dtype == np.uint8 and span == (0, 255):
         return pictures
     grey, scale = np.empty(pictures.shape, np.uint8), 255 / (span[1] - span[0])
@@ -97,4 +98,6 @@ def label_texts(labels: Array, name: str) -> tuple[list[str], Array]:
     values, codes = np.unique(labels, return_inverse=True)
     if labels.dtype.kind == "f":
         return [str(int(value)) for value in values], codes
+    if labels.dtype.kind == "S":
+        return [value.decode(errors="surrogateescape") for value in values], codes
     return values.astype(str).tolist(), codes

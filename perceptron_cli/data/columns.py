@@ -14,6 +14,7 @@ from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
 
 MOST_VALUES = 200  # of one text column: the commonest get an input each
+ID_TITLE = re.compile(r"(?i:^(|index|unnamed: 0|(.*[ _.-])?id)$)|[a-z]I[dD]$")
 
 
 def input_columns(table: Table, label: int, listener: Listener) -> list[Column]:
@@ -63,15 +64,18 @@ def positions_in(layout: Layout, encoding: Encoding, wanted: Sequence[Column]) -
 
 
 def _is_index(table: Table, position: int) -> bool:
-    """Spot row numbers. In a table sorted by label, they would give the answers away."""
-    key = header_key(table.layout.header[position]) if table.layout.header else None
-    named = key in ("id", "index") or (key == "" and position == 0)
-    if table.rows < 10 or not (named or (position == 0 and table.layout.filled > 2)):
+    """Spot row numbers and ids. In a table sorted by label, they would give the answers away."""
+    title = table.layout.header[position] if table.layout.header else None
+    named = title is not None and bool(ID_TITLE.search(title))
+    if table.rows < 10 or table.layout.filled < 3 or not (named or position == 0):
         return False
     values = np.concatenate(table.pieces(position))
     if named:
-        return len(np.unique(values)) == len(values)
-    return bool(values[0] in (0, 1) and np.array_equal(values - values[0], range(table.rows)))
+        return (
+            len(np.unique(values)) == len(values)
+            and not (np.nan_to_num(values, posinf=0, neginf=0) % 1).any()
+        )
+    return np.array_equal(values[1:], values[:-1] + 1)
 
 
 def _refuse_units(values: list[str], column: str) -> None:

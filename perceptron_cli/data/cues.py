@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from perceptron_cli.core.model import Encoding
-from perceptron_cli.core.patterns import Array, flat, to_grey
+from perceptron_cli.core.patterns import Array, flat
 from perceptron_cli.core.threads import threaded_map
 from perceptron_cli.data import arrays
-from perceptron_cli.data.files import contents
+from perceptron_cli.data.files import contents, is_folder
 from perceptron_cli.data.folders import SUFFIXES, picture_files
 from perceptron_cli.data.pictures import Picture, Shape, fitted, read_picture
 from perceptron_cli.errors import InputError, describe
@@ -54,7 +54,7 @@ def read_cues(
             continue
         for source in group:
             try:
-                if encoding.pictures and os.path.isdir(source):
+                if encoding.pictures and is_folder(source):
                     files = picture_files(source, listener)
                     yield from _picture_cues(files, encoding.shape, listener)
                 else:
@@ -86,17 +86,17 @@ def encoded_array(array: Array, name: str, encoding: Encoding | None) -> tuple[E
     """Return the rows of an array as inputs. With no encoding yet, they are standardised."""
     shape = encoding.shape if encoding else array.shape[-1:]
     size = int(np.prod(shape))
-    if array.shape in (shape, (size,)) or (array.size == size and array.shape[-1:] != (1,)):
+    if array.shape in (shape, (size,)):
         array = array.reshape(1, *shape)
     if encoding and encoding.pictures and array.ndim == 2 and array.shape[1] == size:
         array = array.reshape(-1, *shape)
     if encoding and encoding.pictures and array.ndim == 3:
-        patterns = encoding.span in arrays.USUAL_SPANS and array.min() < 0
-        grey = to_grey(array) if patterns else arrays.grey_levels(array, encoding.span)
-        return encoding, fitted(grey, shape)
-    if array.ndim < 2 or array[0].size != size or len(shape) == 2:
-        wanted = "pictures, (M, H, W)" if len(shape) == 2 or array.ndim > 3 else f"rows of {size}"
-        raise InputError(f"{name} has the shape {array.shape}, but the model takes {wanted}.")
+        return encoding, fitted(arrays.grey_levels(array, encoding.span), shape)
+    if array.ndim < 2 or array[0].size != size or len(shape) == 2 or array.ndim > 3:
+        wanted = (
+            "grey pictures, (M, H, W)," if len(shape) == 2 or array.ndim > 3 else f"rows of {size}"
+        )
+        raise InputError(f"{name} has the shape {array.shape}, but {wanted} are needed.")
     if encoding and encoding.mean is None:
         return encoding, flat(array).astype(float)
     from perceptron_cli.core.scaling import standardise

@@ -2,18 +2,19 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from perceptron_cli import limits
-from perceptron_cli.core.editing import in_order, on_one_canvas
+from perceptron_cli.core.editing import as_examples_of, in_order, on_one_canvas
 from perceptron_cli.core.model import Dataset, Encoding, Job
 from perceptron_cli.core.names import natural_key
 from perceptron_cli.core.patterns import Array, flat
 from perceptron_cli.data import arrays, folders
 from perceptron_cli.data.cues import Rows, encoded_array, read_pictures
-from perceptron_cli.data.files import contents
+from perceptron_cli.data.files import contents, is_folder
 from perceptron_cli.data.pictures import Shape, picture_shape, read_picture, shrunk
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
@@ -38,7 +39,7 @@ def read_dataset(source: Source, encoding: Encoding | None, listener: Listener) 
     for path in filter(None, (source.inputs, source.targets)):
         if path != "-" and not os.path.exists(path):
             raise InputError(f"{path} does not exist.")
-    if os.path.isdir(source.inputs) or folders.SUFFIXES.search(source.inputs):
+    if is_folder(source.inputs) or folders.SUFFIXES.search(source.inputs):
         data = _from_folders(source, encoding, listener)
     elif encoding and encoding.source == "folder":
         raise InputError(f"This model was made from pictures, and {source.inputs} is not a folder.")
@@ -51,6 +52,16 @@ def read_dataset(source: Source, encoding: Encoding | None, listener: Listener) 
     if source.shape and not data.encoding.pictures:
         raise InputError(f"--size is for pictures, and {source.inputs} holds numbers.")
     return data
+
+
+def read_for(
+    model_names: Sequence[str], source: Source, encoding: Encoding, listener: Listener
+) -> Dataset:
+    """Read more data for a model, which may be the folder of just one of its names."""
+    data, path = read_dataset(source, encoding, listener), Path(os.path.abspath(source.inputs))
+    if source.targets:
+        return data
+    return as_examples_of(data, (path if path.is_dir() else path.parent).name, model_names)
 
 
 def _from_folders(source: Source, encoding: Encoding | None, listener: Listener) -> Dataset:

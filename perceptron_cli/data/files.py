@@ -17,6 +17,11 @@ if TYPE_CHECKING:
 STANDARD_INPUT = "-"
 
 
+def is_folder(source: str) -> bool:
+    """Say whether a source is a folder. "-" never is."""
+    return source != STANDARD_INPUT and os.path.isdir(source)
+
+
 def contents(source: str | Path) -> bytes:
     """Return the bytes of a file, or of standard input for "-", unpacked if they are gzipped."""
     if source == STANDARD_INPUT:
@@ -57,7 +62,7 @@ def check_writable(
     for source in (Path(source).resolve() for source in inputs if source):
         inside = suffixes and path.exists() and folder.is_relative_to(source)
         if inside or path.resolve() == source:
-            raise InputError(f"{path} is one of the inputs. Choose another name for the output.")
+            raise InputError(f"{path} is one of the inputs or outputs. Choose another name.")
 
 
 @contextmanager

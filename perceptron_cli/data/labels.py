@@ -31,7 +31,7 @@ def label_position(layout: Layout, option: str | None) -> int:
 def read_labels(table: Table, position: int) -> Text:
     """Return the labels, with "" for a missing one. 2.0 is the same label as 2."""
     text = table.text(position)
-    labels = merged_text([re.sub(r"^(-?\d+)[.,]0+$", r"\1", v) for v in text.values], text.codes)
+    labels = merged_text([_whole(value) for value in text.values], text.codes)
     if labels.values == [""]:
         title, name = table.layout.title(position), table.layout.name
         raise InputError(f"The label column of {name}, {title}, is empty. Choose with --label.")
@@ -54,6 +54,13 @@ def check_labels(labels: Text, column: str, chosen: bool, listener: Listener) ->
     lonely = [v for v, rows in zip(labels.values, labels.counts(), strict=True) if v and rows == 1]
     if lonely and len(labels.codes) > 5 * len(given):
         listener.note(f"These labels have only one row each: {listing(lonely)}.")
+
+
+def _whole(label: str) -> str:
+    """Write a whole number such as 2.0 or 2.000e+00 plainly. Any other label stays as it is."""
+    if re.fullmatch(r"-?[0-9]\.[0-9]+e\+0[0-9]", label) and float(label).is_integer():
+        return str(int(float(label)))
+    return re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", label)
 
 
 def _measured(given: list[str], labels: Text) -> bool:

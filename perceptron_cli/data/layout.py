@@ -9,8 +9,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from perceptron_cli import limits
-from perceptron_cli.data.cells import header_key, is_gap, is_number, number, tidy
-from perceptron_cli.errors import InputError, counted
+from perceptron_cli.data.cells import is_number, number, tidy
+from perceptron_cli.data.headers import find_header, numeric_columns, stands_out
+from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
 
 HEAD_BYTES = 2**20
@@ -43,8 +44,14 @@ def not_utf8(name: str) -> InputError:
     )
 
 
-def find_layout(data: bytes, name: str, known: Sequence[str], listener: Listener) -> Layout:
-    """Return the layout. A row that has one of the `known` column names is surely the header."""
+def find_layout(
+    data: bytes, name: str, known: Sequence[str], decimal: str | None, listener: Listener
+) -> Layout:
+    """Return the layout.
+
+    A row with one of the `known` column names is surely the header, and `decimal` is the mark to
+    assume if the file does not show its own.
+    """
     data = data.removeprefix(b"\xef\xbb\xbf")
     head = data[:HEAD_BYTES].splitlines(keepends=True)[: -1 if len(data) > HEAD_BYTES else None]
     try:
@@ -65,19 +72,28 @@ def find_layout(data: bytes, name: str, known: Sequence[str], listener: Listener
     width = max(Counter(map(len, rows)).items(), key=lambda item: item[0] * item[1])[0]
     limits.check(width, limits.COLUMNS, f"columns in {name}")
 
-    header_row, first = _header_and_first_row(rows, width, known)
+    numeric = numeric_columns(rows, width)
+    header_row, first = find_header(rows, width, numeric, known)
+    if header_row is None and stands_out(rows[first:], numeric):
+        header_row, first = first, first + 1
+        listener.note(
+            f"Took the first row of {name} for its header: {listing(rows[first - 1], 4)}."
+        )
     if first == len(rows):
         raise InputError(f"{name} has a header but no rows.")
     if skipped := first - (header_row is not None):
         listener.note(f"Skipped {counted(skipped, 'line')} of text above the rows of {name}.")
     header = [] if header_row is None else _padded(rows[header_row], rows[first:], width)
     start = sum(map(len, head[: found[first - 1][1]])) if first else 0
-    data, start = _without_blank_rows(data, start, delimiter)
+    data, start = _tidied(data, start, delimiter)
     used = (place for row in (header, *rows[first:]) for place, cell in enumerate(row) if cell)
     filled = min(width, max(used) + 1)
-    return Layout(
-        name, header, width, filled, delimiter, _decimal(rows[first:], delimiter), data, start
-    )
+    cells = {cell for row in rows[first:] for cell in row}
+    if delimiter == ";":  # here a comma or a point could be either mark, so look further
+        marked = re.compile(rb"(?<=[;\n])[0-9]+[.,][0-9.,]+").finditer(data, start, start + 2**22)
+        cells |= {match[0].decode() for match in islice(marked, HEAD_CELLS)}
+    decimal = _decimal(cells, delimiter, decimal, name)
+    return Layout(name, header, width, filled, delimiter, decimal, data, start)
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -86,68 +102,13 @@ def _delimiter(lines: list[str]) -> str:
         if count >= 6 and sample.tell() > SNIFFED_CHARACTERS:
             break
         sample.write(line.replace("\0", "").rstrip("\r\n") + "\n")
-    present = [mark for mark in ",;\t|" if mark in sample.getvalue()] or [","]
+    present = [mark for mark in ",;\t|" if mark in sample.getvalue()] or ["\t"]
     if len(present) == 1:
         return present[0]
     from clevercsv import Sniffer  # slow to import
 
     dialect = Sniffer().sniff(sample.getvalue(), delimiters=present)
     return str(dialect.delimiter) if dialect and dialect.delimiter else present[0]
-
-
-def _header_and_first_row(
-    rows: list[list[str]], width: int, known: Sequence[str]
-) -> tuple[int | None, int]:
-    """Return the index of the header, if any, and that of the first row of data."""
-    full = [row for row in rows if len(row) == width]
-    body = full[len(full) // 2 :]
-    numeric = [
-        column
-        for column in range(width)
-        if 2 * sum(is_number(row[column]) for row in body)
-        > sum(not is_gap(row[column]) for row in body)
-    ]
-
-    def is_data(row: list[str]) -> bool:
-        if not numeric:
-            return len(row) == width and 2 * sum(map(bool, row)) > sum(map(bool, body[-1]))
-        cells = [row[column] for column in numeric if column < len(row)]
-        words = sum(not (is_number(cell) or is_gap(cell)) for cell in cells)
-        if not any(map(is_number, cells)):  # a row of gaps, unless it is a title in the first cell
-            return len(row) == width and not words and any(row[1:])
-        return 2 * len(row) > width and 2 * words < len(cells)
-
-    first = next((index for index, row in enumerate(rows) if is_data(row)), len(rows))
-    keys = {header_key(name) for name in known if not is_number(name)}
-    named = [sum(header_key(cell) in keys for cell in row) for row in rows[: first + 1]]
-    if max(named) > 0:
-        header = named.index(max(named))
-        return header, max(first, header + 1)
-    above = [index for index in range(first) if width - 1 <= len(rows[index]) <= width + 1]
-    header = max(reversed(above), key=lambda index: len(set(rows[index]) - {""}), default=-1)
-    if header >= 0 and 2 * sum(map(bool, rows[header])) > sum(map(bool, body[-1])):
-        return header, first
-    if first < len(rows) - 1 and _stands_out(rows[first], rows[first + 1 :], numeric):
-        return first, first + 1
-    return None, first
-
-
-def _stands_out(row: list[str], below: list[list[str]], numeric: list[int]) -> bool:
-    """Say whether a row that could be data is a header: 0,1,2,3 or names unlike the values."""
-    cells = [cell for cell in row if is_number(cell)]
-    if len(cells) > 2 and cells == [str(count) for count in range(len(cells))]:
-        return True
-    if not all(cell.isdecimal() for cell in cells) or len(set(row)) < len(row):
-        return False
-    verdicts = []
-    for column, cell in enumerate(row):
-        values = [other[column] for other in below if column < len(other)]
-        if column in numeric:
-            verdicts += [] if is_number(cell) or is_gap(cell) else [True]
-        elif 2 * len(set(values)) <= len(values):
-            verdicts.append(cell not in values)
-    in_order = cells == sorted(cells, key=int) and all(int(cell) > 1000 for cell in cells)
-    return bool(verdicts) and all(verdicts) and (in_order or not cells)
 
 
 def _padded(header: list[str], rows: list[list[str]], width: int) -> list[str]:
@@ -157,20 +118,31 @@ def _padded(header: list[str], rows: list[list[str]], width: int) -> list[str]:
     return [*header, *[""] * width][:width]
 
 
-def _decimal(rows: list[list[str]], delimiter: str) -> str | None:
-    marked = {cell for row in rows for cell in row if "," in cell or "." in cell}
+def _decimal(cells: set[str], delimiter: str, assumed: str | None, name: str) -> str | None:
+    """Return the decimal mark that the cells show, or else the one to assume."""
+    marked = sorted(cell for cell in cells if ("," in cell or "." in cell) and is_number(cell))
     votes = Counter((number(cell, ".") is None, number(cell, ",") is None) for cell in marked)
     points, commas = votes[False, True], votes[True, False]
     if points or commas:
         return "." if points >= commas else ","
-    ambiguous = any("," in cell and is_number(cell) for cell in marked)
-    return "," if ambiguous and delimiter == ";" else None
+    if delimiter != ";" or not marked:
+        return None if assumed == "," and delimiter == "," else assumed
+    if all("," in cell for cell in marked):
+        return None if assumed == "." else ","
+    if assumed:
+        return assumed
+    raise InputError(
+        f"{name}: the point in '{marked[0]}' could mark thousands or decimals. "
+        "Save the numbers without thousands separators, or with commas between the columns."
+    )
 
 
-def _without_blank_rows(data: bytes, start: int, delimiter: str) -> tuple[bytes, int]:
-    """Empty the lines that hold only separators, spaces or a code fence."""
-    filler = b' \t"' + delimiter.encode()
-    stream = io.BytesIO(data)
+def _tidied(data: bytes, start: int, delimiter: str) -> tuple[bytes, int]:
+    """Take out spaces before quotes, and lines of only separators, spaces or a code fence."""
+    mark = delimiter.encode()
+    if b'"' in data and mark + b' "' in data:
+        data, start = re.sub(b'(?<=[%s]) +(?="[^"\r\n%s])' % (mark, mark), b"", data[start:]), 0
+    filler, stream = b' \t"' + mark, io.BytesIO(data)
     stream.seek(start)
     # A look at how the lines begin is much faster than the pattern.
     if data.find(b"\n", start, -1) > 0 and {line[0] for line in stream}.isdisjoint(b"`" + filler):

@@ -148,6 +148,7 @@ def _model(saved: Json, array: Any) -> Model:
             label=None if encoding["label"] is None else Column(**encoding["label"]),
             header=encoding["header"],
             width=encoding["width"],
+            decimal=encoding["decimal"],
         ),
         names=saved["names"],
         counts=saved["counts"],

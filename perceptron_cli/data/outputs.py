@@ -20,6 +20,8 @@ class Destination:
     """A picture file for one cue, an `.npy` file with a row for each, or a folder of pictures."""
 
     def __init__(self, option: str, inputs: Sequence[str], has_pictures: bool) -> None:
+        if option in ("", "-"):
+            raise InputError("-o needs the name of a file or a folder. The answers go to stdout.")
         self.path = Path(option)
         self.folder = option.endswith(("/", os.sep)) or self.path.is_dir() or not self.path.suffix
         self.numbers = not self.folder and self.path.suffix.lower() == ".npy"

@@ -19,7 +19,7 @@ def read_labelled(
 ) -> tuple[Encoding, Array, Text]:
     """Return the encoding, found now if none is given, and the inputs and label of each row."""
     known = [*(encoding.header if encoding else ()), *filter(None, [option])]
-    layout = find_layout(data, name, known, listener)
+    layout = find_layout(data, name, known, encoding.decimal if encoding else None, listener)
     if layout.filled < 2:
         raise InputError(f"{name} has one column. Separate them with commas, semicolons or tabs.")
     label = label_position(layout, option)
@@ -40,6 +40,7 @@ def read_labelled(
         columns=columns,
         label=Column(title, label),
         header=layout.header,
+        decimal=layout.decimal,
         width=max(layout.filled, label + 1, *(column.position + 1 for column in columns)),
     )
     return *_inputs(table, encoding, listener), labels
@@ -47,7 +48,7 @@ def read_labelled(
 
 def read_unlabelled(data: bytes, name: str, encoding: Encoding, listener: Listener) -> Array:
     """Return the inputs for each row of a table, which need not have the label."""
-    layout = find_layout(data, name, encoding.header, listener)
+    layout = find_layout(data, name, encoding.header, encoding.decimal, listener)
     return _known_inputs(layout, encoding, [], listener)[1]
 
 

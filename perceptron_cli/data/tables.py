@@ -31,43 +31,32 @@ class Table:
     """The rows of a table. The columns in `as_text` are never taken for numbers."""
 
     def __init__(self, layout: Layout, as_text: Collection[int]) -> None:
-        self.layout = layout
-        names = [str(position) for position in range(layout.width)]
-        ragged = []
-
-        def refuse(row: Any) -> str:
-            ragged.append(row)
-            return "error"
-
-        try:
-            table = pyarrow.csv.read_csv(
-                pyarrow.BufferReader(pyarrow.py_buffer(layout.data).slice(layout.start)),
-                pyarrow.csv.ReadOptions(column_names=names, block_size=2**23),
-                pyarrow.csv.ParseOptions(
-                    delimiter=layout.delimiter,
-                    newlines_in_values=b'"' in layout.data,
-                    invalid_row_handler=refuse,
-                ),
-                pyarrow.csv.ConvertOptions(
-                    column_types={names[position]: pyarrow.string() for position in as_text},
-                    null_values=MISSING,
-                    true_values=[],
-                    false_values=[],
-                    decimal_point=layout.decimal or ".",
-                ),
-            )
-        except pyarrow.ArrowInvalid as error:
-            if ragged:
-                raise InputError(
-                    f"{layout.name} has {layout.width} columns, but this row has "
-                    f"{ragged[0].actual_columns}: {ragged[0].text[:80]}"
-                ) from None
-            if "UTF8" in str(error):
-                raise not_utf8(layout.name) from None
-            raise InputError(f"{layout.name} cannot be read as a table: {error}") from None
+        table = _parsed(layout, as_text)
+        if times := [
+            i for i, kind in enumerate(table.schema.types) if pyarrow.types.is_temporal(kind)
+        ]:
+            table = _parsed(layout, [*as_text, *times])  # dates and times stay as they are written
         if pyarrow.binary() in table.schema.types:
             raise not_utf8(layout.name)
-        self.columns, self.rows = table.columns, int(table.num_rows)
+        self.layout, self.columns, self.rows = layout, table.columns, int(table.num_rows)
+        if b'"' in layout.data and layout.data.count(b"\n", layout.start) > self.rows:
+            self._refuse_open_quotes()
+
+    def _refuse_open_quotes(self) -> None:
+        """A quote that is never closed takes the rows below it into its own cell."""
+        layout = self.layout
+        for position in (p for p in range(layout.width) if not self.plain_numbers(p)):
+            text = self.text(position)
+            for index, value in enumerate(text.values):
+                counts = [line.count(layout.delimiter) for line in value.splitlines()[1:]]
+                if counts and 0 < layout.width - 1 <= min(counts):
+                    raise InputError(
+                        f"{self._place(text, index, position)}: a quote is not closed."
+                    )
+
+    def _place(self, text: Text, index: int, position: int) -> str:
+        row = np.argmax(text.codes == index) + 1
+        return f"{self.layout.name}, row {row}, {self.layout.title(position)}"
 
     def plain_numbers(self, position: int) -> bool:
         """Say whether the parser itself took the whole column for numbers."""
@@ -80,14 +69,16 @@ class Table:
         return merged_text(["" if text in MISSING else text for text in texts], raw.codes)
 
     def mostly_numbers(self, position: int) -> bool:
-        """Say whether a column is numbers, if with a few slips. Grades like 1, 2, 3+ are text."""
+        """Say whether a column is numbers with a few slips at most, and not grades or codes."""
         if self.plain_numbers(position):
             return True
         text = self.text(position)
         given = [(v, n) for v, n in zip(text.values, text.counts(), strict=True) if not is_gap(v)]
         words = [n for value, n in given if number(value, self.layout.decimal or ".") is None]
         graded = len(given) <= 12 and min(words, default=0) > 1
-        return 2 * sum(words) < sum(n for _, n in given) and not graded
+        cells = sum(n for _, n in given)
+        codes = len(words) > 10 and 20 * sum(words) > cells
+        return 2 * sum(words) < cells and not graded and not codes
 
     def pieces(self, position: int) -> list[Array]:
         """Return a column as numbers, with NaN for a missing one, in uncopied pieces."""
@@ -108,13 +99,50 @@ class Table:
         read = number(value, layout.decimal or ".")
         if read is not None and (layout.decimal or "," not in value):
             return read
-        where = f"{layout.name}, row {np.argmax(text.codes == index) + 1}, {layout.title(position)}"
+        where = self._place(text, index, position)
         if read is None:
-            raise InputError(f"{where}: '{value}' is not a number. Correct it, or leave it empty.")
+            raise InputError(
+                f"{where}: '{value}' is not a number. Mend the cell, or remove the column."
+            )
         raise InputError(
             f"{where}: the comma in '{value}' could mark thousands or decimals. "
             "Save the numbers without thousands separators."
         )
+
+
+def _parsed(layout: Layout, as_text: Collection[int]) -> Any:
+    names, ragged = [str(position) for position in range(layout.width)], []
+
+    def refuse(row: Any) -> str:
+        ragged.append(row)
+        return "error"
+
+    try:
+        return pyarrow.csv.read_csv(
+            pyarrow.BufferReader(pyarrow.py_buffer(layout.data).slice(layout.start)),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=2**23),
+            pyarrow.csv.ParseOptions(
+                delimiter=layout.delimiter,
+                newlines_in_values=b'"' in layout.data,
+                invalid_row_handler=refuse,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types={names[position]: pyarrow.string() for position in as_text},
+                null_values=MISSING,
+                true_values=[],
+                false_values=[],
+                decimal_point=layout.decimal or ".",
+            ),
+        )
+    except pyarrow.ArrowInvalid as error:
+        if ragged:
+            raise InputError(
+                f"{layout.name} has {layout.width} columns, but this row has "
+                f"{ragged[0].actual_columns}: {ragged[0].text[:80]}"
+            ) from None
+        if "UTF8" in str(error):
+            raise not_utf8(layout.name) from None
+        raise InputError(f"{layout.name} cannot be read as a table: {error}") from None
 
 
 def merged_text(values: list[str], codes: Array) -> Text:

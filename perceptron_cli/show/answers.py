@@ -27,10 +27,17 @@ class Verdict(NamedTuple):
 def verdicts(model: Model, cues: Iterator[str], answers: Answers) -> Iterator[Verdict]:
     """Yield the two leading names for each answer, taking its cue's name from `cues`."""
     rows, names, best = np.arange(len(answers.known)), model.names, answers.best
-    scores = answers.scores.astype(float).round(6) + 0
-    top = scores[rows, best]
+    scores = answers.scores.astype(float)
+    top = scores[rows, best].round(6) + 0
     scores[rows, best] = -np.inf
-    columns = best, top, scores.argmax(axis=1), scores.max(axis=1), answers.known, answers.repaired
+    columns = (
+        best,
+        top,
+        scores.argmax(axis=1),
+        scores.max(axis=1).round(6) + 0,
+        answers.known,
+        answers.repaired,
+    )
     for first, score, second, other, known, repaired in zip(
         *map(np.ndarray.tolist, columns), strict=True
     ):

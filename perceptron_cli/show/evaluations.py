@@ -1,15 +1,16 @@
 """Show what `evaluate` found."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from perceptron_cli.core.evaluation import Evaluation
-from perceptron_cli.core.patterns import Array
 from perceptron_cli.errors import counted
 from perceptron_cli.show.output import console, facts, on_terminal, record, table
 
 MOST_MISTAKES = 10
+MOST_NAMES = 200  # in a piped matrix
 
 
 def as_json(names: Sequence[str], result: Evaluation) -> None:
@@ -29,9 +30,11 @@ def as_json(names: Sequence[str], result: Evaluation) -> None:
 def as_tables(names: Sequence[str], sources: Sequence[str], results: Sequence[Evaluation]) -> None:
     """Show the first noise level in full, and then the totals for every level."""
     first = results[0]
-    examples, confusion = first.examples, first.confusion(len(names))
-    unknown = np.bincount(first.labels[examples & ~first.known], minlength=len(names))
-    totals, right = confusion.sum(axis=1), confusion.diagonal()
+    examples = first.examples
+    totals, right, unknown = (
+        np.bincount(first.labels[examples & marked], minlength=len(names))
+        for marked in (examples, first.best == first.labels, ~first.known)
+    )
     present = np.flatnonzero(totals).tolist()
     table(
         "Each name",
@@ -42,7 +45,7 @@ def as_tables(names: Sequence[str], sources: Sequence[str], results: Sequence[Ev
         ),
         left=1,
     )
-    _confusion(names, confusion)
+    _confusion(names, first)
     if len(mistakes := first.worst_mistakes(MOST_MISTAKES)):
         truths = [*names, "(a stranger)"]
         table(
@@ -79,25 +82,17 @@ def as_tables(names: Sequence[str], sources: Sequence[str], results: Sequence[Ev
     facts(rows)
 
 
-def _confusion(names: Sequence[str], confusion: Array) -> None:
-    """Print the matrix. If it is too wide for the terminal, keep to the names that are mixed up."""
-    shown, digits = list(range(len(names))), len(str(confusion.max()))
-
-    def width() -> int:
-        return sum(max(len(names[i]), digits) + 3 for i in shown) + max(map(len, names)) + 8
-
-    if on_terminal() and width() > console().width:
-        wrong = confusion - np.diag(confusion.diagonal())
-        involved = wrong.sum(axis=0) + wrong.sum(axis=1)
-        shown = np.argsort(-involved, kind="stable")[: min(20, np.count_nonzero(involved))].tolist()
-        while len(shown) and width() > console().width:
-            shown = shown[:-1]
-        shown.sort()
-    if len(shown):
-        part = "" if len(shown) == len(names) else f", for the {len(shown)} most confused names"
-        table(
-            f"Confusion: true names down, best names across{part}",
-            ["true", *(names[i] for i in shown)],
-            ([names[i], *confusion[i, shown]] for i in shown),
-            left=1,
-        )
+def _confusion(names: Sequence[str], result: Evaluation) -> None:
+    """Print the matrix or, where it is too large, its cells that count mistakes."""
+    digits = len(str(np.bincount(result.labels[result.examples]).max()))
+    width = sum(max(len(name), digits) + 3 for name in names) + max(map(len, names)) + 2
+    if width <= console().width if on_terminal() else len(names) <= MOST_NAMES:
+        rows = zip(names, result.confusion(len(names)).tolist(), strict=True)
+        title = "Confusion: true names down, best names across"
+        table(title, ["true", *names], ([name, *counts] for name, counts in rows), left=1)
+        return
+    wrong = result.examples & (result.best != result.labels)
+    cells = Counter(zip(result.labels[wrong].tolist(), result.best[wrong].tolist(), strict=True))
+    if commonest := cells.most_common(2 * MOST_MISTAKES if on_terminal() else None):
+        lines = ([names[true], names[best], count] for (true, best), count in commonest)
+        table("Commonest confusions", ["true name", "best name", "examples"], lines, left=2)

@@ -1,5 +1,6 @@
 """What all plot files share: one style, fit for a slide, and one way of being saved."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,12 +10,15 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from matplotlib.text import Text
 
 from perceptron_cli.data.files import replacing
-from perceptron_cli.show.lettering import drawable, own_font
+from perceptron_cli.show.lettering import own_font, runs
 
 # Okabe and Ito's colours, which colour-blind people can tell apart.
 BLUE, ORANGE, GREEN, PINK = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
+
+logging.getLogger("matplotlib").setLevel(logging.ERROR)  # a font with no bold is no trouble
 
 
 @contextmanager
@@ -42,18 +46,20 @@ def figure(path: Path, width: float, height: float, title: str = "") -> Iterator
         if title:
             sheet.suptitle(label(title, 80), fontsize=16, fontweight="bold")
         yield sheet
+        for text in sheet.findobj(Text):  # `label` may have added fonts since they were made
+            text.set_fontfamily(matplotlib.rcParams["font.family"])
         with replacing(path) as file:
             sheet.savefig(file, format=path.suffix[1:].lower())
 
 
 def label(text: str, longest: int = 24) -> str:
     """Return users' text ready for a plot, and make sure that a font for it is in use."""
-    text, path = drawable(text if len(text) <= longest else f"{text[: longest - 3]}...")
-    if path != own_font():
+    pieces = runs(text if len(text) <= longest else f"{text[: longest - 3]}...")
+    for path in {path for _, path in pieces} - {own_font()}:
         font_manager.fontManager.addfont(path)
         family = font_manager.FontProperties(fname=path).get_name()
         matplotlib.rcParams["font.family"] = [*matplotlib.rcParams["font.family"], family]
-    return text
+    return "".join(piece for piece, _ in pieces)
 
 
 def name_ticks(axes: Axes, columns: Sequence[str], rows: Sequence[str]) -> None:
@@ -62,7 +68,4 @@ def name_ticks(axes: Axes, columns: Sequence[str], rows: Sequence[str]) -> None:
         places = range(0, len(names), len(names) // 41 + 1)
         labels = [label(names[place]) for place in places]
         turn = turn if sum(map(len, labels)) > 40 else 0
-        family = matplotlib.rcParams["font.family"]
-        axis.set_ticks(
-            places, labels, rotation=turn, size=11 if len(places) < 16 else 7, family=family
-        )
+        axis.set_ticks(places, labels, rotation=turn, size=11 if len(places) < 16 else 7)

@@ -1,19 +1,15 @@
 """Truth tables, weights, proofs and learning steps."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from perceptron_cli.core.gates import Gate, Proof, Row, all_rows
+from perceptron_cli.core.gates import Gate, Proof, Row, Update, all_rows
 from perceptron_cli.show.output import line, number, on_terminal, record, say, table
-
-if TYPE_CHECKING:
-    from perceptron_cli.core.gate_learning import Update
 
 MOST_HIDDEN_SUMS = 2  # with more hidden units, a table shows only their bits
 MOST_UPDATES = 200  # on a terminal
 
 
-def as_json(gate: Gate, proof: Proof | None, updates: "Sequence[Update] | None") -> None:
+def as_json(gate: Gate, proof: Proof | None, updates: Sequence[Update] | None) -> None:
     learning = {} if updates is None else {"updates": [update._asdict() for update in updates]}
     record(
         gate=gate.name,
@@ -26,7 +22,7 @@ def as_json(gate: Gate, proof: Proof | None, updates: "Sequence[Update] | None")
     )
 
 
-def explain(gate: Gate, proof: Proof | None, updates: "Sequence[Update] | None") -> None:
+def explain(gate: Gate, proof: Proof | None, updates: Sequence[Update] | None) -> None:
     """Show how one unit learns, why it cannot, the units that do the job, and their truth table."""
     if on_terminal():
         say(gate.name, "bold cyan")
@@ -39,8 +35,7 @@ def explain(gate: Gate, proof: Proof | None, updates: "Sequence[Update] | None")
         verb = "computes" if updates is None else "learns"
         say(f"A hidden layer of {len(gate.layers[0].biases)} units {verb} it:")
     inputs = gate.inputs
-    for layer in gate.layers:
-        units = ["y"] if layer is gate.layers[-1] else _hidden_names(len(layer.biases))
+    for layer, units in zip(gate.layers, _unit_names(gate), strict=True):
         for unit, weights, bias in zip(units, *layer, strict=True):
             if on_terminal():
                 say(f"  {unit} = step({_formula(weights, inputs, bias)})")
@@ -52,8 +47,10 @@ def explain(gate: Gate, proof: Proof | None, updates: "Sequence[Update] | None")
     _truth_table(gate)
 
 
-def _hidden_names(count: int) -> list[str]:
-    return [f"h{unit + 1}" for unit in range(count)]
+def _unit_names(gate: Gate) -> list[list[str]]:
+    """Return h1, h2 and so on for a hidden layer, then y. Those that an input has get a prime."""
+    hidden = [[f"h{unit + 1}" for unit in range(len(layer.biases))] for layer in gate.layers[:-1]]
+    return [[name + "'" * (name in gate.inputs) for name in names] for names in (*hidden, ["y"])]
 
 
 def _formula(weights: Sequence[float], inputs: Sequence[str], bias: float) -> str:
@@ -80,7 +77,7 @@ def _proof(proof: Proof) -> None:
 
 def _truth_table(gate: Gate) -> None:
     *hidden, output = gate.layers
-    names = _hidden_names(len(hidden[0].biases)) if hidden else []
+    *names, y = [name for layer in _unit_names(gate) for name in layer]
     in_full = len(names) <= MOST_HIDDEN_SUMS
     middle = [title for name in names for title in (f"{name} sum", name)] if in_full else ["hidden"]
 
@@ -92,10 +89,10 @@ def _truth_table(gate: Gate) -> None:
             inner = [cell for pair in pairs for cell in pair] if in_full else [_bits(code)]
         return [*row, *inner, number(output.sums(code)[0]), *output.run(code)]
 
-    table("", [*gate.inputs, *middle, "sum", "y"], map(cells, all_rows(len(gate.inputs))))
+    table("", [*gate.inputs, *middle, "sum", y], map(cells, all_rows(len(gate.inputs))))
 
 
-def _learning(gate: Gate, updates: "Sequence[Update]", converged: bool) -> None:
+def _learning(gate: Gate, updates: Sequence[Update], converged: bool) -> None:
     shown = updates[:MOST_UPDATES] if on_terminal() else updates
     say("One unit starts from zero. After each mistake, w += (target - y) x and b += target - y.")
     table(

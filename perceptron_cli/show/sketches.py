@@ -50,7 +50,7 @@ def _blocks(grey: Array, width: int) -> Text:
     """Two pixels to a character: in greys where the terminal has them, and else as ink or none."""
     from perceptron_cli.data.pictures import fitted
 
-    rows = max(1, round(width * grey.shape[0] / grey.shape[1] / 2))
+    rows = min(16, max(1, round(width * grey.shape[0] / grey.shape[1] / 2)))
     small = fitted(grey[None], (2 * rows, width))[0]
     greys = console().color_system in ("256", "truecolor") and not console().no_color
     split, lines = (int(small.min()) + int(small.max())) / 2, []
