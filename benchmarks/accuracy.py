@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-SPLITS = range(1000, 1020)
+SPLITS = range(2000, 2020)
 COLUMNS = ("Work", "Ours", "Peers")
 
 

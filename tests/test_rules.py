@@ -67,7 +67,7 @@ def test_averaged_rule_matches_the_mean_of_every_step():
     X, labels, T = rng.normal(3, 2, (300, 9)), rng.integers(3, size=300), 2 * np.eye(3) - 1
     inputs = Standardised((), X)
     learner = ExampleLearner(inputs, labels, T, g.THRESHOLD, rate=1)
-    rows = np.column_stack([(X - inputs.mean) / inputs.size, np.full(300, learner.constant)])
+    rows = np.column_stack([(X - inputs.mean) / inputs.size, np.full(300, inputs.constant)])
     W, history = np.zeros((3, 10)), []
     for row, label in zip(rows, labels, strict=True):
         W = W + np.outer(T[label] - np.sign(W @ row), row)

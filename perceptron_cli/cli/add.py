@@ -19,7 +19,8 @@ def add(
     from perceptron_cli.cli.making import remake, report
     from perceptron_cli.core.editing import merged
     from perceptron_cli.core.model import Dataset
-    from perceptron_cli.data.datasets import Source, read_for
+    from perceptron_cli.data.datasets import read_for
+    from perceptron_cli.data.source import Source
     from perceptron_cli.listener import Listener
 
     def change(old: Dataset, listener: Listener) -> Dataset:

@@ -28,8 +28,9 @@ def evaluate(
     """
     from perceptron_cli.core import evaluation
     from perceptron_cli.data import model_file
-    from perceptron_cli.data.datasets import Source, read_for
+    from perceptron_cli.data.datasets import read_for
     from perceptron_cli.data.own_activation import attached
+    from perceptron_cli.data.source import Source
     from perceptron_cli.show import evaluations as show
     from perceptron_cli.show.output import Reporter
 

@@ -13,9 +13,10 @@ from perceptron_cli.core.fitting import fit
 from perceptron_cli.core.hidden import parse_request
 from perceptron_cli.core.model import Dataset, Model, Settings
 from perceptron_cli.data import model_file
-from perceptron_cli.data.datasets import Source, read_dataset
+from perceptron_cli.data.datasets import read_dataset
 from perceptron_cli.data.files import check_writable, locked
 from perceptron_cli.data.own_activation import attached, named_activation
+from perceptron_cli.data.source import Source
 from perceptron_cli.errors import listing
 from perceptron_cli.show import models
 from perceptron_cli.show.output import Reporter, facts, record

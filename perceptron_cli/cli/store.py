@@ -33,7 +33,7 @@ def store(
     """
     from perceptron_cli.cli.making import make, report
     from perceptron_cli.core.model import Settings
-    from perceptron_cli.data.datasets import Source
+    from perceptron_cli.data.source import Source
 
     options.check_number("--ridge", ridge, low=0)
     if ridge and rule == "hebb":

@@ -43,8 +43,8 @@ def train(
     from perceptron_cli.cli.making import make, report
     from perceptron_cli.core.model import Settings
     from perceptron_cli.data import model_file
-    from perceptron_cli.data.datasets import Source
     from perceptron_cli.data.own_activation import attached
+    from perceptron_cli.data.source import Source
     from perceptron_cli.show.models import hidden_option
     from perceptron_cli.show.output import on_terminal
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from perceptron_cli import limits
 from perceptron_cli.core.model import Dataset, Model
 from perceptron_cli.core.names import natural_key, places_in
 from perceptron_cli.core.patterns import Array
@@ -69,6 +70,7 @@ def merged(old: Dataset, new: Dataset, listener: Listener) -> Dataset:
             f"It is not clear whom these pictures show: {listing(new.sources, 3)}. Put each new "
             "name's pictures in a sub-folder of that name, and give the folder above it."
         )
+    limits.check(len(names), limits.NAMES, "names")
     places = np.array(places_in(names, new.names, absent=-1))
     labels = places[new.labels]
 

@@ -1,5 +1,7 @@
 """From a dataset to a model. `store` and `train` share everything here but the rule."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from perceptron_cli import limits
@@ -20,6 +22,15 @@ from perceptron_cli.listener import SILENT, Listener
 PROBE_EXAMPLES = 1500  # about this many are left out in turn
 
 
+class Solution(NamedTuple):
+    """The fixed layer, and linear units for the names if they had to be solved for."""
+
+    hidden: Hidden
+    scorer: Layer | None = None
+    familiarity: Familiarity | None = None
+    outcome: Outcome = Outcome()
+
+
 def fit(
     data: Dataset,
     settings: Settings,
@@ -30,62 +41,56 @@ def fit(
     """Return a model of the data. Training goes on from `start` if there is one."""
     if start:
         _check_resumable(start, data)
-    trains, folder = settings.rule == "online", data.encoding.source == "folder"
+    trains = settings.rule == "online"
     request, widths = _request(data, settings)
     activation = activation or _default_activation(data, trains, bool(widths))
     inputs, labels, targets = _prepared(data, settings, activation, listener)
     wanted = name_targets(len(data.names)) if targets is None or data.job == "examples" else targets
     coding = start.coding if start else target_coding(wanted, activation)
 
-    hidden: Hidden = ()
-    scorer, familiarity, outcome = None, None, Outcome(ridge=settings.ridge)
-    solves = data.job == "examples" and settings.rule == "exact"
-    recognises = folder and (data.job == "examples" or request.filters > 0)
     if start:
         options = [() if widths else start.network.hidden]
-    elif request != Request():
-        options = candidates(request, inputs, np.random.default_rng(settings.seed))
     else:
-        options = [()]
-    if solves or recognises or (request.auto and len(options) > 1):
-        hidden, scorer, familiarity, solved = _solve(options, inputs, labels, settings, listener)
-        outcome = solved if solves else outcome
+        options = candidates(request, inputs, settings.seed)
+    # Ridge regression is the exact rule for examples. It also picks layers and sets "unknown".
+    solves = data.job == "examples" and settings.rule == "exact"
+    refuses = data.encoding.source == "folder" and (data.job == "examples" or request.filters > 0)
+    if solves or refuses or (request.auto and not start):
+        solution = _solve(options, inputs, labels, settings, listener)
     else:
-        hidden = options[0]
+        solution = Solution(options[0])
+    lesson = Lesson(data.job, inputs, labels, wanted, solution.hidden, activation, coding)
+    keeps_inputs = data.job == "pairs" or (data.encoding.source == "folder" and not trains)
 
-    keeps_inputs = data.job == "pairs" or (folder and not trains)
-    model = Model(
-        data.job,
-        data.encoding,
-        data.names,
-        np.bincount(data.labels).tolist(),
-        settings,
-        outcome,
-        Network(Layer(wanted)),  # stands in until the rule has run
-        coding,
-        data.inputs if keeps_inputs else None,
-        targets,
-        familiarity=familiarity if recognises else None,
-    )
+    def model_with(layers: list[Layer], outcome: Outcome) -> Model:
+        return Model(
+            job=data.job,
+            encoding=data.encoding,
+            names=data.names,
+            counts=np.bincount(data.labels).tolist(),
+            settings=settings,
+            outcome=outcome,
+            network=Network(layers[-1], (*solution.hidden, *layers[:-1])),
+            coding=coding,
+            inputs=data.inputs if keeps_inputs else None,
+            targets=targets,
+            familiarity=solution.familiarity if refuses else None,
+        )
 
-    def with_layers(layers: list[Layer]) -> Model:
-        return model._replace(network=Network(layers[-1], (*hidden, *layers[:-1])))
+    def learned(layers: list[Layer]) -> bool:
+        return bool(come_back(model_with(layers, Outcome()), data.inputs, data.labels).all())
 
-    lesson = Lesson(data.job, inputs, labels, wanted, hidden, activation, coding)
     if trains:
         from perceptron_cli.core.training import train
 
-        def learned(layers: list[Layer]) -> bool:
-            return bool(come_back(with_layers(layers), data.inputs, data.labels).all())
-
-        layers, outcome = train(lesson, widths, settings, start, learned, listener)
+        model = model_with(*train(lesson, widths, settings, start, learned, listener))
     elif data.job == "pairs":
-        layers = [storing.store_pairs(lesson, settings)]
+        model = model_with([storing.store_pairs(lesson, settings)], Outcome(settings.ridge))
+    elif solves and solution.scorer:
+        model = model_with([storing.aimed(solution.scorer, lesson)], solution.outcome)
     else:
-        layers = [
-            storing.aimed(scorer if scorer and solves else storing.hebb_examples(lesson), lesson)
-        ]
-    return _with_scoring(with_layers(layers)._replace(outcome=outcome), inputs)
+        model = model_with([storing.aimed(storing.hebb_examples(lesson), lesson)], Outcome())
+    return _with_scoring(model, inputs)
 
 
 def _request(data: Dataset, settings: Settings) -> tuple[Request, tuple[int, ...]]:
@@ -101,13 +106,11 @@ def _request(data: Dataset, settings: Settings) -> tuple[Request, tuple[int, ...
 def _check_resumable(start: Model, data: Dataset) -> None:
     if start.settings.rule != "online":
         raise InputError("--resume goes on from `train`, and this model was made by `store`.")
-    shapes = {
-        None if targets is None else targets.shape for targets in (start.targets, data.targets)
-    }
-    same_targets = len(shapes) == 1 or data.job == "examples"
-    if (start.job, list(start.names)) != (data.job, list(data.names)) or not same_targets:
-        raise InputError("--resume needs the same names and kind of targets as the model has.")
-    if data.job == "pairs" and not np.array_equal(np.asarray(start.inputs), data.inputs):
+    if (start.job, list(start.names)) != (data.job, list(data.names)):
+        raise InputError("--resume needs the same names as the model has.")
+    shapes = {getattr(targets, "shape", None) for targets in (start.targets, data.targets)}
+    same_pairs = len(shapes) == 1 and np.array_equal(np.asarray(start.inputs), data.inputs)
+    if data.job == "pairs" and not same_pairs:
         raise InputError("--resume needs the same pairs as the memory has. Train anew for others.")
 
 
@@ -137,7 +140,7 @@ def _prepared(
 
 def _solve(
     options: list[Hidden], inputs: Array, labels: Array, settings: Settings, listener: Listener
-) -> tuple[Hidden, Layer, Familiarity, Outcome]:
+) -> Solution:
     """Choose a fixed layer and a ridge, solve for the names, and see how left-out examples fare."""
     rng = np.random.default_rng([settings.seed, 1])
     for hidden in options:
@@ -150,7 +153,7 @@ def _solve(
     scorer, probe = solve_ridge(*source, labels, ridge, rows, listener)
     right = (probe.left_out().argmax(axis=1) == probe.labels)[counts[probe.labels] > 1]
     outcome = Outcome(ridge, float(right.mean()) if len(right) else None, len(right))
-    return hidden, scorer, calibrate(len(hidden), scorer, probe, counts), outcome
+    return Solution(hidden, scorer, calibrate(len(hidden), scorer, probe, counts), outcome)
 
 
 def _with_scoring(model: Model, inputs: Array) -> Model:

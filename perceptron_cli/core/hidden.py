@@ -52,9 +52,11 @@ def random_layers(inputs: Array, units: int, rng: "np.random.Generator") -> list
     return [Layer(weights * frequency, COSINE, phases) for frequency in FREQUENCIES]
 
 
-def candidates(request: Request, inputs: Array, rng: "np.random.Generator") -> list[Hidden]:
+def candidates(request: Request, inputs: Array, seed: int) -> list[Hidden]:
     """Return the fixed layers that would meet the request, the one to prefer in a tie first."""
-    pictures = inputs.ndim == 3
+    if request == Request():
+        return [()]
+    pictures, rng = inputs.ndim == 3, np.random.default_rng(seed)
     if request.filters:
         if not pictures:
             raise InputError("--hidden patches needs pictures. Try --hidden auto.")
@@ -64,8 +66,6 @@ def candidates(request: Request, inputs: Array, rng: "np.random.Generator") -> l
     if request.widths:
         layers = random_layers(inputs, request.widths[0], rng)
         return [(layer,) for layer in layers[2:] + layers[:2]]
-    if not request.auto:
-        return [()]
     if pictures:
         return [(learn_patch_layer(inputs, DEFAULT_FILTERS, rng),), ()]
     # More units are always closer to the kernel, but cost time for many rows or many columns.

@@ -105,18 +105,17 @@ class ExampleLearner:
     ) -> None:
         self.inputs, self.labels, self.targets = inputs, labels, targets.astype(np.float32)
         self.activation, self.rate = activation, rate
-        self.constant = inputs.width**0.5 / 3  # against a mere 1, the bias would hardly move
         self.sums = np.zeros((len(targets), inputs.width + 1), np.float32)  # [W b] / rate
         self.timed_sums = np.zeros_like(self.sums)  # each update times the step it came at
         self.steps = 0
         if start is not None:
             weights, bias = inputs.unfolded(start)
-            self.sums += np.column_stack([weights, bias / self.constant]) / rate
+            self.sums += np.column_stack([weights, bias / inputs.constant]) / rate
 
     def learn(self, order: Array) -> Array:
         """Take a step for each example in `order`, and return each one's largest error."""
         all_errors = []
-        for rows, chunk in self.inputs.chunks(order, self.constant):
+        for rows, chunk in self.inputs.chunks(order, constant=True):
             targets = self.targets[self.labels[rows]]
             errors = np.empty_like(targets)
             for start in range(0, len(rows), BLOCK):
@@ -138,4 +137,6 @@ class ExampleLearner:
     def layers(self) -> list[Layer]:
         """Return the output units, with averaged weights."""
         mean = self.rate * (self.sums - self.timed_sums / max(self.steps, 1))
-        return [self.inputs.folded(mean[:, :-1], mean[:, -1] * self.constant, self.activation)]
+        return [
+            self.inputs.folded(mean[:, :-1], mean[:, -1] * self.inputs.constant, self.activation)
+        ]

@@ -17,6 +17,7 @@ def standardise(
 ) -> tuple[Encoding, Array]:
     """Return (M, N) inputs from N columns, each a title and its pieces. NaN becomes the mean.
 
+    A constant column has a scale of 0, and gives 0 whatever a cue holds.
     An encoding with no mean and scale yet gets those of these columns.
     """
     count, width, fresh = sum(map(len, columns[0][1])), len(columns), encoding.mean is None
@@ -43,10 +44,10 @@ def standardise(
             if fresh:
                 deviation = (np.dot(values, values) / max(len(given), 1)) ** 0.5
                 # A value that is nearly always the same must not dwarf the rest when it differs.
-                scale[place] = max(deviation, extreme / 10) or np.inf
+                scale[place] = max(deviation, extreme / 10)
             if extreme > FARTHEST * scale[place]:
                 values = values.clip(-FARTHEST * scale[place], FARTHEST * scale[place])
-            np.multiply(values, 1 / scale[place], out=row)
+            np.multiply(values, 1 / (scale[place] or np.inf), out=row)
         inputs[:, part] = block.T
 
     list(threaded_map(fill, list(blocks(width, count, max(2**19, 16 * count)))))

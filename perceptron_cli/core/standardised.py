@@ -17,6 +17,7 @@ class Standardised:
 
     def __init__(self, hidden: Hidden, inputs: Array, listener: Listener = SILENT) -> None:
         self.width, self.listener = feature_count(hidden, inputs), listener
+        self.constant = self.width**0.5 / 3  # a bias's input: against 1, it would hardly move
         if len(inputs) * self.width <= KEPT_FEATURES:
             hidden, inputs = (), features(hidden, inputs)
         self.hidden, self.inputs = hidden, inputs
@@ -28,13 +29,13 @@ class Standardised:
         self.stored_mean = flat(sample).mean(axis=0).astype(np.float32)
         self.slope = float(np.diff(to_patterns(np.array([[0, 1]], sample.dtype)))[0, 0]) / self.size
 
-    def chunks(self, order: Array, constant: float | None = None) -> Iterator[tuple[Array, Array]]:
-        """Yield some rows of `order` and their inputs, followed by the constant if there is one."""
+    def chunks(self, order: Array, constant: bool = False) -> Iterator[tuple[Array, Array]]:
+        """Yield some rows of `order` and their inputs, followed by the constant if it is wanted."""
         for part in blocks(len(order), 1, 1024 if self.hidden else 256):
             rows = order[part]
-            chunk = np.empty((len(rows), self.width + (constant is not None)), np.float32)
+            chunk = np.empty((len(rows), self.width + constant), np.float32)
             chunk[:, : self.width] = flat(features(self.hidden, self.inputs[rows]))
-            chunk[:, self.width :] = (constant or 0) / self.slope
+            chunk[:, self.width :] = self.constant / self.slope
             chunk[:, : self.width] -= self.stored_mean
             chunk *= self.slope
             yield rows, chunk

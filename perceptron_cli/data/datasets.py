@@ -1,37 +1,23 @@
 """Turn INPUTS and TARGETS, whatever they are, into a dataset."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from perceptron_cli import limits
-from perceptron_cli.core.editing import as_examples_of, in_order, on_one_canvas
-from perceptron_cli.core.model import Dataset, Encoding, Job
+from perceptron_cli.core.editing import as_examples_of
+from perceptron_cli.core.model import Dataset, Encoding
 from perceptron_cli.core.names import natural_key
 from perceptron_cli.core.patterns import Array, flat
 from perceptron_cli.data import arrays, folders
-from perceptron_cli.data.cues import Rows, encoded_array, read_pictures
+from perceptron_cli.data.cues import Rows, encoded_array
 from perceptron_cli.data.files import contents, is_folder
-from perceptron_cli.data.pictures import Shape, picture_shape, read_picture, shrunk
+from perceptron_cli.data.picture_sets import read_folders
+from perceptron_cli.data.source import Source
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
-
-WORKING_PIXELS = {"pairs": 256 * 256, "examples": 2600}
-CARD_PIXELS = 512 * 512
-
-
-class Source(NamedTuple):
-    """INPUTS and TARGETS, and the options that say how to read them."""
-
-    inputs: str
-    targets: str | None = None
-    pairing: folders.Pairing = "name"
-    label: str | None = None
-    shape: Shape | None = None
-    small: bool = False  # whether pairs, too, get the working size of examples
 
 
 def read_dataset(source: Source, encoding: Encoding | None, listener: Listener) -> Dataset:
@@ -40,7 +26,7 @@ def read_dataset(source: Source, encoding: Encoding | None, listener: Listener) 
         if path != "-" and not os.path.exists(path):
             raise InputError(f"{path} does not exist.")
     if is_folder(source.inputs) or folders.SUFFIXES.search(source.inputs):
-        data = _from_folders(source, encoding, listener)
+        data = read_folders(source, encoding, listener)
     elif encoding and encoding.source == "folder":
         raise InputError(f"This model was made from pictures, and {source.inputs} is not a folder.")
     elif arrays.is_array(raw := contents(source.inputs)):
@@ -62,78 +48,6 @@ def read_for(
     if source.targets:
         return data
     return as_examples_of(data, (path if path.is_dir() else path.parent).name, model_names)
-
-
-def _from_folders(source: Source, encoding: Encoding | None, listener: Listener) -> Dataset:
-    if encoding and not encoding.pictures:
-        raise InputError(f"This model was made from numbers, and {source.inputs} holds pictures.")
-    job, groups = folders.named_files(source.inputs, listener)
-    limits.check(len(groups), limits.NAMES, f"names in {source.inputs}")
-    names, cards = list(groups), None
-    if source.targets:
-        card_job, card_groups = folders.named_files(source.targets, listener)
-        if card_job != "pairs":
-            raise InputError(f"{source.targets} must hold one card for each name, not sub-folders.")
-        card_files = {name: path for name, (path,) in card_groups.items()}
-        shown = {
-            name: paths[0] if job == "pairs" else os.path.join(source.inputs, name)
-            for name, paths in groups.items()
-        }
-        card_names = folders.paired(shown, card_files, source.pairing, listener)
-        cards = _cards([card_files[name] for name in card_names], listener)
-        names = card_names if job == "pairs" else names
-
-    paths = [path for group in groups.values() for path in group]
-    if encoding:
-        shape = encoding.shape
-    else:
-        sample = paths[:: len(paths) // 64 + 1]
-        sides = np.sort([picture_shape(path) for path in sample], axis=0)[len(sample) // 2]
-        shape = _working_shape(tuple(sides.tolist()), job, source)
-    limits.check(
-        len(paths) * shape[0] * shape[1], limits.FILE_BYTES, "pixels in all", "Try --size."
-    )
-    inputs, originals = np.empty((len(paths), *shape), np.uint8), set()
-    for row, picture in enumerate(_all_or_error(paths, shape, listener)):
-        inputs[row] = picture[0]
-        originals.add(picture[1])
-        listener.progress("Reading", row + 1, len(paths))
-    if len(originals) > 1:
-        listener.note(f"The pictures have {len(originals)} sizes. All are now {_size(shape)}.")
-    elif originals != {shape} and job == "pairs" and not (encoding or source.shape):
-        listener.note(f"The pictures were shrunk to {_size(shape)}. Choose another with --size.")
-    labels = np.repeat(np.arange(len(names)), [len(group) for group in groups.values()])
-    encoding = encoding or Encoding("folder", shape)
-    return in_order(Dataset(job, encoding, inputs, labels, names, cards, paths))
-
-
-def _all_or_error(
-    paths: list[str], shape: Shape, listener: Listener
-) -> Iterator[tuple[Array, Shape]]:
-    for picture in read_pictures(paths, shape, listener):
-        if isinstance(picture, InputError):
-            raise picture
-        yield picture.grey, picture.original
-
-
-def _working_shape(shape: Shape, job: Job, source: Source) -> Shape:
-    return source.shape or shrunk(shape, WORKING_PIXELS["examples" if source.small else job])
-
-
-def _size(shape: Shape) -> str:
-    return f"{shape[1]}x{shape[0]}"
-
-
-def _cards(paths: list[str], listener: Listener) -> Array:
-    """Read cards at their own size, unless that is huge, and never crop or squeeze one."""
-    pictures = [read_picture(path, lambda shape: shrunk(shape, CARD_PIXELS)) for path in paths]
-    height, width = np.max([picture.grey.shape for picture in pictures], axis=0).tolist()
-    limits.check(len(paths) * height * width, limits.FILE_BYTES, "pixels in all the cards")
-    if {picture.original for picture in pictures} != {(height, width)}:
-        listener.note(f"The cards were fitted, whole, onto {width}x{height} pixels.")
-    if animated := [path for path, p in zip(paths, pictures, strict=True) if p.several_frames]:
-        listener.note(f"Only the first frame is used of {listing(animated)}.")
-    return on_one_canvas([picture.grey for picture in pictures])
 
 
 def _from_arrays(inputs: Array, source: Source, encoding: Encoding | None) -> Dataset:
@@ -159,7 +73,7 @@ def _from_arrays(inputs: Array, source: Source, encoding: Encoding | None) -> Da
         return Dataset("pairs", encoding, inputs, np.arange(len(names)), names, targets, sources)
 
     if encoding is None and inputs.ndim == 3:
-        shape = _working_shape(inputs.shape[1:], "examples", source)
+        shape = source.working_shape(inputs.shape[1:], "examples")
         encoding = Encoding("array", shape, arrays.span_of(inputs))
     encoding, inputs = encoded_array(inputs, source.inputs, encoding)
     return _examples(encoding, inputs, *arrays.label_texts(targets, source.targets), sources)

@@ -56,11 +56,7 @@ def save(model: Model, path: Path) -> None:
     description = {key: described(value, key) for key, value in fields.items()}
     description["encoding"]["columns"] = [column._asdict() for column in model.encoding.columns]
     description["layers"] = [described(layer, f"layer{i}") for i, layer in enumerate(layers)]
-    if not all(
-        np.isfinite(a).all()
-        for key, a in arrays.items()
-        if a.dtype.kind == "f" and key != "encoding.scale"
-    ):
+    if not all(np.isfinite(array).all() for array in arrays.values() if array.dtype.kind == "f"):
         raise InputError("The weights are not finite, so no model was written.")
     arrays[VERSION_KEY] = np.array(FORMAT_VERSION)
     arrays[DESCRIPTION_KEY] = np.array(json.dumps(description).encode())
@@ -111,10 +107,11 @@ def _open(path: Path) -> zipfile.ZipFile:
     if f"{DESCRIPTION_KEY}.npy" not in archive.namelist():
         with archive:
             pickled = any(b"'|O'" in _head(archive, name) for name in archive.namelist())
-        holds = (
-            "holds pickled objects, which are never loaded" if pickled else "is a foreign archive"
-        )
-        raise InputError(f"{path} is not a perceptron model: it {holds}.")
+        if pickled:
+            raise InputError(
+                f"{path} is not a model. It has pickled objects, which are never loaded."
+            )
+        raise InputError(f"{path} is a foreign archive, not a perceptron model.")
     return archive
 
 
