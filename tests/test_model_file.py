@@ -1,5 +1,6 @@
 """Model and array files: what they hold, and what happens when they are bad."""
 
+import gzip
 import io
 import json
 import pickle
@@ -188,3 +189,11 @@ def test_a_mutated_model_gives_answers_or_a_clear_error(cli, name, place, value)
     for line in (["recall w.npz", *cues], ["inspect w.npz"]):
         result = cli(*line, code=None)
         assert result.out if result.code < 2 else "error: " in result.err
+
+
+def test_gzip_is_measured_before_it_is_unpacked(cli, monkeypatch):
+    monkeypatch.setattr("perceptron_cli.data.files.UNPACKED_AT_ONCE", 100)
+    Path("a.gz").write_bytes(gzip.compress(Path("samples/fruit.csv").read_bytes()))
+    assert cli.json("store a.gz -o w.npz")[0]["examples"] == 120
+    monkeypatch.setattr("perceptron_cli.limits.FILE_BYTES", 2000)
+    cli.refuses("store a.gz -o w.npz", saying="when unpacked")

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from perceptron_cli.core.patterns import Array
 
 STANDARD_INPUT = "-"
+UNPACKED_AT_ONCE = 2**28
 
 
 def is_folder(source: str) -> bool:
@@ -35,13 +36,17 @@ def contents(source: str | Path) -> bytes:
         return data
     from isal import igzip, isal_zlib
 
-    packed, unpacked = igzip.open(io.BytesIO(data)), io.BytesIO()
+    packed = igzip.open(io.BytesIO(data))
     try:
-        while unpacked.write(packed.read(2**20)):
-            limits.check(unpacked.tell(), limits.FILE_BYTES, f"bytes in {source} when unpacked")
+        unpacked = packed.read(UNPACKED_AT_ONCE)
+        if len(unpacked) == UNPACKED_AT_ONCE:  # measure a large one before making room for it
+            size = packed.seek(limits.FILE_BYTES + 1)
+            limits.check(size, limits.FILE_BYTES, f"bytes in {source} when unpacked")
+            packed.seek(0)
+            unpacked = packed.read(size)
     except (OSError, EOFError, isal_zlib.IsalError) as error:
         raise InputError(f"{source} is a damaged or cut-off gzip file ({error}).") from None
-    return unpacked.getvalue()
+    return bytes(unpacked)
 
 
 def check_writable(

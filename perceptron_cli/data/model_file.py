@@ -108,9 +108,7 @@ def _open(path: Path) -> zipfile.ZipFile:
         with archive:
             pickled = any(b"'|O'" in _head(archive, name) for name in archive.namelist())
         if pickled:
-            raise InputError(
-                f"{path} is not a model. It has pickled objects, which are never loaded."
-            )
+            raise InputError(f"{path} is not a model. Its pickled objects are never loaded.")
         raise InputError(f"{path} is a foreign archive, not a perceptron model.")
     return archive
 
