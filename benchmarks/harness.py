@@ -31,6 +31,7 @@ def run(command, memory=False):
     """Run a command with its output piped. GNU time reports its peak memory."""
     with tempfile.NamedTemporaryFile("r") as usage:
         wrapper = ["/usr/bin/time", "-f", "%M", "-o", usage.name] if memory else []
+        os.sync()  # so that no run waits for what the one before it wrote
         start = time.perf_counter()
         done = subprocess.run([*wrapper, *command], capture_output=True, text=True)
         seconds = time.perf_counter() - start

@@ -174,3 +174,9 @@ def test_store_solves_xor_as_numpy_writes_it(cli):
     np.savetxt("xor.csv", [[0, 0, 0], [0, 1, 1], [1, 0, 1], [1, 1, 0]], delimiter=",")
     cli("store xor.csv -o w.npz")
     assert cli.names("w.npz xor.csv") == ["0", "1", "1", "0"]
+
+
+@pytest.mark.parametrize("late", ["70000", "700.5", " NA"])
+def test_a_column_that_starts_with_small_whole_numbers_may_go_on_otherwise(cli, late):
+    write("a.csv", "x,y\n" + "1,low\n900,high\n" * 300 + f"{late},high\n")
+    assert cli.json("store a.csv -o w.npz --hidden none")[0]["examples"] == 601

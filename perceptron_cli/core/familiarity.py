@@ -32,8 +32,7 @@ def calibrate(depth: int, scorer: Layer, probe: Probe, counts: Array) -> Familia
 
     threshold = _threshold(own_ratios, np.concatenate([[], *ratios]), len(counts) / counts.sum())
     reach = 1.25 * own.max() if spare.any() else max((d.max() for d in distances), default=1e-3)
-    centres = probe.centres.astype(np.float32)
-    return Familiarity(depth, scorer, centres, threshold, float(reach))
+    return Familiarity(depth, scorer, probe.centres, threshold, float(reach))
 
 
 def familiar(bounds: Familiarity, features: Array, best: Array) -> Array:

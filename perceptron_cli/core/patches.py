@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from perceptron_cli.core.patterns import Array, blocks
-from perceptron_cli.core.threads import threaded_map
+from perceptron_cli.core.threads import threaded_maths
 
 SIDE = 5  # of a patch, in pixels
 GRID = 6  # each filter is pooled onto GRID x GRID units
@@ -40,7 +40,7 @@ class PatchLayer(NamedTuple):
             np.sqrt(np.maximum(negative, 0), out=outputs[part, 1])
 
         cached = 2**19  # numbers that stay in a core's cache
-        list(threaded_map(fill, list(blocks(count, height * width * len(self.filters), cached))))
+        threaded_maths(fill, list(blocks(count, height * width * len(self.filters), cached)))
         return outputs.reshape(count, -1)
 
 

@@ -56,9 +56,10 @@ def sample_rows(labels: Array, size: int, rng: "np.random.Generator") -> Array:
 
 def choose_ridge(sample: Array, labels: Array) -> tuple[float, float]:
     """Return the ridge with the least leave-one-out loss on these features, and that loss."""
-    centred = to_patterns(sample) - to_patterns(sample).mean(axis=0)
+    patterns = to_patterns(sample, np.float32)
+    centred = patterns - patterns.mean(axis=0, dtype=float)
     count, width = centred.shape
-    variance = float(np.mean(centred**2)) or 1.0
+    variance = (float(np.vdot(centred, centred)) / centred.size) or 1.0
     spare = np.bincount(labels)[labels] > 1
     if not spare.any() or np.ptp(labels) == 0:
         return FEW_RIDGE * variance, 0.0
@@ -118,7 +119,7 @@ def solve_ridge(
         residuals = one_hot(labels[rows], names) - shares - centred @ weights
         complement = np.eye(len(rows)) - 1 / count - centred @ solved[:, names:]
     layer = Layer(weights.T.astype(np.float32), bias=(shares - mean @ weights).astype(np.float32))
-    centres = (products / np.bincount(labels)).T + mean
+    centres = np.ascontiguousarray((products / np.bincount(labels)).T + mean, np.float32)
     return layer, Probe(probed, labels[rows], residuals, complement, centres)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from perceptron_cli.core.model import Encoding
 from perceptron_cli.core.patterns import Array, blocks
-from perceptron_cli.core.threads import threaded_map
+from perceptron_cli.core.threads import threaded_maths
 from perceptron_cli.errors import InputError
 
 FARTHEST = 1e6  # standard deviations, so that float32 cannot overflow
@@ -50,5 +50,5 @@ def standardise(
             np.multiply(values, 1 / (scale[place] or np.inf), out=row)
         inputs[:, part] = block.T
 
-    list(threaded_map(fill, list(blocks(width, count, max(2**19, 16 * count)))))
+    threaded_maths(fill, list(blocks(width, count, max(2**19, 16 * count))))
     return encoding._replace(shape=(width,), mean=mean, scale=scale), inputs

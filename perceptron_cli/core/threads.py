@@ -17,7 +17,16 @@ def threaded_map(work: Callable[[Item], Result], items: Sequence[Item]) -> Itera
         return
     from concurrent.futures import ThreadPoolExecutor
 
+    with ThreadPoolExecutor(CORES) as pool:
+        yield from pool.map(work, items)
+
+
+def threaded_maths(work: Callable[[slice], None], parts: Sequence[slice]) -> None:
+    """Do work that multiplies matrices on each part. BLAS must not start threads within ours."""
+    if len(parts) < 2 * CORES:
+        list(map(work, parts))
+        return
     from threadpoolctl import threadpool_limits
 
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(CORES) as pool:
-        yield from pool.map(work, items)
+    with threadpool_limits(1, "blas"):
+        list(threaded_map(work, parts))

@@ -69,7 +69,7 @@ def _is_index(table: Table, position: int) -> bool:
     named = title is not None and bool(ID_TITLE.search(title))
     if table.rows < 10 or table.layout.filled < 3 or not (named or position == 0):
         return False
-    values = np.concatenate(table.pieces(position))
+    values = np.concatenate(table.pieces(position), dtype=float)
     if named:
         return (
             len(np.unique(values)) == len(values)

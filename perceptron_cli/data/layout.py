@@ -30,6 +30,7 @@ class Layout(NamedTuple):
     )
     delimiter: str
     decimal: str | None  # None if the first rows do not show it
+    small: list[int]  # the columns whose first rows hold only whole numbers under 1000
     data: bytes
     start: int  # of the rows, in data
 
@@ -93,7 +94,9 @@ def find_layout(
         marked = re.compile(rb"(?<=[;\n])[0-9]+[.,][0-9.,]+").finditer(data, start, start + 2**22)
         cells |= {match[0].decode() for match in islice(marked, HEAD_CELLS)}
     decimal = _decimal(cells, delimiter, decimal, name)
-    return Layout(name, header, width, filled, delimiter, decimal, data, start)
+    body = [row for row in rows[first:] if len(row) == width]
+    small = [p for p in numeric if all(row[p].isdecimal() and len(row[p]) < 4 for row in body)]
+    return Layout(name, header, width, filled, delimiter, decimal, small, data, start)
 
 
 def _delimiter(lines: list[str]) -> str:

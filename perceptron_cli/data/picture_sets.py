@@ -42,7 +42,7 @@ def read_folders(source: Source, encoding: Encoding | None, listener: Listener) 
     if encoding:
         shape = encoding.shape
     else:
-        sample = paths[:: len(paths) // 64 + 1]
+        sample = paths[:: len(paths) // 32 + 1]
         sides = np.sort([picture_shape(path) for path in sample], axis=0)[len(sample) // 2]
         shape = source.working_shape(tuple(sides.tolist()), job)
     limits.check(

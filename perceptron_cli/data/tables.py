@@ -60,7 +60,7 @@ class Table:
 
     def plain_numbers(self, position: int) -> bool:
         """Say whether the parser itself took the whole column for numbers."""
-        return self.columns[position].type in (pyarrow.int64(), pyarrow.float64())
+        return self.columns[position].type in (pyarrow.int16(), pyarrow.int64(), pyarrow.float64())
 
     def text(self, position: int) -> Text:
         """Return a column as text, with "" for a missing value."""
@@ -111,6 +111,8 @@ class Table:
 
 
 def _parsed(layout: Layout, as_text: Collection[int]) -> Any:
+    """Parse the rows. Pixels and counts take a quarter of the memory if they fit in 16 bits."""
+    types = dict.fromkeys(layout.small, pyarrow.int16()) | dict.fromkeys(as_text, pyarrow.string())
     names, ragged = [str(position) for position in range(layout.width)], []
 
     def refuse(row: Any) -> str:
@@ -120,14 +122,14 @@ def _parsed(layout: Layout, as_text: Collection[int]) -> Any:
     try:
         return pyarrow.csv.read_csv(
             pyarrow.BufferReader(pyarrow.py_buffer(layout.data).slice(layout.start)),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=2**23),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=2**22),
             pyarrow.csv.ParseOptions(
                 delimiter=layout.delimiter,
                 newlines_in_values=b'"' in layout.data,
                 invalid_row_handler=refuse,
             ),
             pyarrow.csv.ConvertOptions(
-                column_types={names[position]: pyarrow.string() for position in as_text},
+                column_types={names[position]: kind for position, kind in types.items()},
                 null_values=MISSING,
                 true_values=[],
                 false_values=[],
@@ -140,6 +142,8 @@ def _parsed(layout: Layout, as_text: Collection[int]) -> Any:
                 f"{layout.name} has {layout.width} columns, but this row has "
                 f"{ragged[0].actual_columns}: {ragged[0].text[:80]}"
             ) from None
+        if layout.small:
+            return _parsed(layout._replace(small=[]), as_text)
         if "UTF8" in str(error):
             raise not_utf8(layout.name) from None
         raise InputError(f"{layout.name} cannot be read as a table: {error}") from None
