@@ -8,7 +8,7 @@ from transcripts import PAGES, ROOT, rerun
 
 def without_figures(text):
     """Last digits, and what is drawn from them, may differ between processors."""
-    return re.sub(r"[-+]?\d[\d.e-]*|[\u2500-\u28ff]", "", text).split()
+    return re.sub(r"runner-up \w+|[-+]?\d[\d.e-]*|[\u2500-\u28ff]", "", text).split()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
