@@ -49,14 +49,14 @@ def gates(
     if plot and all(len(gate.inputs) != 2 for gate in chosen):
         raise InputError("--plot draws gates of two inputs only.")
 
-    lessons: list[tuple[Gate, list[Update] | None]] = [(gate, None) for gate in chosen]
+    results: list[tuple[Gate, list[Update] | None]] = [(gate, None) for gate in chosen]
     if learn:
         from perceptron_cli.core import gate_learning
 
-        lessons = [gate_learning.learn(gate, seed) for gate in chosen]
+        results = [gate_learning.learn(gate, seed) for gate in chosen]
     if plot:
         from perceptron_cli.show.gate_plots import decision_lines
 
-        decision_lines(plot, [gate for gate, _ in lessons if len(gate.inputs) == 2])
-    for gate, updates in lessons:
+        decision_lines(plot, [gate for gate, _ in results if len(gate.inputs) == 2])
+    for gate, updates in results:
         (show.as_json if as_json else show.explain)(gate, find_proof(gate.outputs()), updates)

@@ -11,7 +11,15 @@ from perceptron_cli.core.familiarity import familiar
 from perceptron_cli.core.lesson import name_targets, tolerance
 from perceptron_cli.core.model import Model
 from perceptron_cli.core.network import features
-from perceptron_cli.core.patterns import Array, binarize, blocks, flat, overlaps, to_patterns
+from perceptron_cli.core.patterns import (
+    Array,
+    binarize,
+    blocks,
+    flat,
+    overlaps,
+    squared_lengths,
+    to_patterns,
+)
 from perceptron_cli.errors import InputError
 from perceptron_cli.listener import SILENT, Listener
 
@@ -79,7 +87,7 @@ def respond(model: Model, cues: Array) -> Response:
 def nearest_targets(outputs: Array, targets: Array) -> Array:
     """Return the index of the target that is closest to each output."""
     parts = (to_patterns(targets[part]) for part in blocks(len(targets), targets[0].size))
-    squares = np.concatenate([np.einsum("ij,ij->i", part, part) for part in parts])
+    squares = np.concatenate([squared_lengths(part) for part in parts])
     return np.asarray((squares - 2 * overlaps(outputs, targets)).argmin(axis=1))
 
 

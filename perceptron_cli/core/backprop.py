@@ -101,9 +101,8 @@ class Backprop:
         for parameter, slope, total, squares in zip(
             self.parameters, slopes, self.totals, self.squares, strict=True
         ):
-            slope += (
-                1e-5 * parameter
-            )  # a slight decay, which also keeps floats from going subnormal
+            # A slight decay, which also keeps floats from going subnormal.
+            slope += 1e-5 * parameter
             total *= 0.9
             total += slope
             squares *= 0.999

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from perceptron_cli.core.patterns import Array
+from perceptron_cli.core.patterns import Array, pure
 
 EVEN = 4  # grey levels by which a plain cover may vary
 RINGING = 16  # ...and by which JPEG may disturb it near its edge
@@ -21,7 +21,7 @@ def visible_parts(cue: Array) -> Iterator[Array]:
 
 
 def _hidden_parts(cue: Array) -> Iterator[Array]:
-    extreme = (cue == 0) | (cue == 255)
+    extreme = pure(cue)
     yield extreme
 
     side = max(1, min(cue.shape) // 12)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from perceptron_cli.core.patterns import Array
+from perceptron_cli.core.patterns import Array, pure
 
 
 def speckled(pictures: Array) -> Array:
     """Mark the pictures that have many black or white pixels with no neighbour like them."""
     alone = (_neighbourhoods(pictures) == pictures).sum(axis=0, dtype=np.uint8) == 1
-    return np.asarray((alone & _pure(pictures)).mean(axis=(1, 2)) > 0.005)
+    return np.asarray((alone & pure(pictures)).mean(axis=(1, 2)) > 0.005)
 
 
 def despeckled(pictures: Array) -> Array:
@@ -20,11 +20,7 @@ def despeckled(pictures: Array) -> Array:
     black, white = (ordered == 0).sum(axis=0), (ordered == 255).sum(axis=0)
     drawn = (np.maximum(black, white) > 5) | (black + white == 9)
     middle = np.where(drawn, 4, (8 + black - white) // 2)
-    return np.where(_pure(pictures), np.take_along_axis(ordered, middle[None], 0)[0], pictures)
-
-
-def _pure(pictures: Array) -> Array:
-    return np.asarray((pictures == 0) | (pictures == 255))
+    return np.where(pure(pictures), np.take_along_axis(ordered, middle[None], 0)[0], pictures)
 
 
 def _neighbourhoods(pictures: Array) -> Array:

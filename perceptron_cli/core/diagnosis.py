@@ -6,7 +6,14 @@ from perceptron_cli.core.activations import OUTPUTS
 from perceptron_cli.core.exact import mid_grey
 from perceptron_cli.core.model import Dataset, Model
 from perceptron_cli.core.network import feature_count
-from perceptron_cli.core.patterns import Array, blocks, first_copies, flat, to_patterns
+from perceptron_cli.core.patterns import (
+    Array,
+    blocks,
+    first_copies,
+    flat,
+    squared_lengths,
+    to_patterns,
+)
 from perceptron_cli.errors import InputError, listing
 from perceptron_cli.listener import Listener
 
@@ -44,7 +51,7 @@ def check_repeats(data: Dataset, listener: Listener) -> None:
 def _nearly_the_same(pictures: Array) -> list[tuple[int, int]]:
     """Pair each picture with its nearest earlier one on a sample of pixels, then check in full."""
     sample = to_patterns(flat(pictures)[:, :: (pictures[0].size // 2000) | 1], np.float32)
-    squares, pairs = np.einsum("ij,ij->i", sample, sample), []
+    squares, pairs = squared_lengths(sample), []
     for part in blocks(len(sample), len(sample)):
         distances = squares[part, None] + squares - 2 * sample[part] @ sample.T
         for row in range(max(1, part.start), part.stop):

@@ -24,7 +24,7 @@ def stored_dataset(model: Model) -> Dataset:
             "Only a model that `store` made from picture folders can be changed in place. "
             "Change the data, and run `store` again."
         )
-    labels = np.repeat(np.arange(len(model.names)), model.counts)
+    labels = model.labels
     sources = [f"the stored picture of {model.names[label]}" for label in labels.tolist()]
     return Dataset(
         model.job, model.encoding, model.inputs, labels, model.names, model.targets, sources

@@ -6,7 +6,7 @@ import numpy as np
 
 from perceptron_cli.core.model import Familiarity
 from perceptron_cli.core.network import Layer
-from perceptron_cli.core.patterns import Array, to_patterns
+from perceptron_cli.core.patterns import Array, squared_lengths, to_patterns
 from perceptron_cli.core.ridge import Probe
 
 STRANGERS_NAMED = 0.03
@@ -58,8 +58,7 @@ def _threshold(known: Array, strangers: Array, share_left_out: float) -> float:
 
 
 def _distances(rows: Array, centres: Array) -> Array:
-    differences = rows - centres
-    return np.asarray(np.sqrt(np.einsum("ij,ij->i", differences, differences)) + 1e-9)
+    return np.asarray(np.sqrt(squared_lengths(rows - centres)) + 1e-9)
 
 
 def _quantile(values: Array, share: float) -> float:

@@ -9,7 +9,7 @@ from perceptron_cli.core.lesson import Lesson
 from perceptron_cli.core.model import Model, Settings
 from perceptron_cli.core.network import Layer, features
 from perceptron_cli.core.online import ExampleLearner, PairLearner
-from perceptron_cli.core.patterns import Array, blocks, to_patterns
+from perceptron_cli.core.patterns import Array, blocks, squared_lengths, to_patterns
 from perceptron_cli.core.standardised import Standardised
 from perceptron_cli.listener import Listener
 
@@ -39,7 +39,7 @@ def online_learner(
 
 
 def _largest_square(rows: Array) -> float:
-    return float(np.einsum("ij,ij->i", rows, rows).max())
+    return float(squared_lengths(rows).max())
 
 
 def layered_learner(

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from perceptron_cli.core.activations import Coding
 from perceptron_cli.core.network import Layer, Network
 from perceptron_cli.core.patterns import Array
@@ -105,6 +107,11 @@ class Model(NamedTuple):
     unmix: Layer | None = None  # writes an output as a mix of the targets
     familiarity: Familiarity | None = None
     spread: float = 1.0  # the typical size of a threshold unit's field
+
+    @property
+    def labels(self) -> Array:
+        """The index of each stored input's name. The inputs are kept name by name."""
+        return np.repeat(np.arange(len(self.names)), self.counts)
 
     @property
     def name_units(self) -> bool:

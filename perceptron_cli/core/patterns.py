@@ -58,6 +58,16 @@ def mixed(coefficients: Array, rows: Array) -> Array:
     return np.hstack([coefficients @ to_patterns(rows[:, p], coefficients.dtype) for p in parts])
 
 
+def squared_lengths(patterns: Array) -> Array:
+    """Return |x|^2 of each row."""
+    return np.asarray(np.einsum("ij,ij->i", patterns, patterns))
+
+
+def pure(pictures: Array) -> Array:
+    """Mark the pixels that are wholly black or wholly white."""
+    return np.asarray((pictures == 0) | (pictures == 255))
+
+
 def first_copies(rows: Array) -> Array:
     """Return, for each row, the index of the first row that equals it."""
     seen: dict[bytes, int] = {}

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from perceptron_cli.core.covers import visible_parts
-from perceptron_cli.core.patterns import Array, to_grey, to_patterns
+from perceptron_cli.core.patterns import Array, squared_lengths, to_grey, to_patterns
 
 MOST_UNEXPLAINED = 0.15  # of the cue's structure, for a stored picture to explain it
 LEAST_LEAD = 0.5  # ...and it must leave at most half of what the next best picture does
@@ -86,7 +86,7 @@ class Repairer:
         count = seen.sum(axis=1, keepdims=True) + 1e-6
         sum_x, sum_y = x.sum(axis=1, keepdims=True), seen @ self.samples.T
         covariance = x @ self.samples.T - sum_x * sum_y / count
-        spread_x = np.einsum("ij,ij->i", x, x)[:, None] - sum_x**2 / count
+        spread_x = squared_lengths(x)[:, None] - sum_x**2 / count
         spread_y = seen @ self.squares.T - sum_y**2 / count
         correlations = covariance / np.sqrt(np.maximum(spread_x * spread_y, 1e-8 * count**2))
         unshifted = len(x) // 2

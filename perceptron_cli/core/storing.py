@@ -7,7 +7,7 @@ from perceptron_cli.core.exact import exact_rule, hebb_rule
 from perceptron_cli.core.lesson import Lesson
 from perceptron_cli.core.model import Settings
 from perceptron_cli.core.network import Layer, feature_count, features
-from perceptron_cli.core.patterns import Array, blocks, to_patterns
+from perceptron_cli.core.patterns import Array, blocks, squared_lengths, to_patterns
 from perceptron_cli.core.ridge import one_hot
 
 
@@ -35,7 +35,7 @@ def hebb_examples(lesson: Lesson) -> Layer:
         means += (one_hot(labels[part], len(counts)) / counts).T @ block
     centre = means.mean(axis=0)
     means -= centre
-    sizes = np.einsum("ij,ij->i", means, means)
+    sizes = squared_lengths(means)
     scale = float(sizes.mean()) or 1.0
     return Layer(means / scale, LINEAR, 0.5 - (means @ centre + sizes / 2) / scale)
 

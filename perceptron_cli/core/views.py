@@ -26,7 +26,7 @@ def stored_overlaps(model: Model) -> tuple[Array | None, list[str]]:
     if model.inputs is None:
         return None, []
     step = (len(model.inputs) - 1) // MOST_OVERLAPS + 1
-    inputs, labels = model.inputs[::step], np.repeat(np.arange(len(model.names)), model.counts)
+    inputs, labels = model.inputs[::step], model.labels
     overlap = overlap_matrix(binarize(inputs) if model.settings.binarize else inputs)
     return overlap, [model.names[label] for label in labels[::step]]
 

@@ -13,7 +13,7 @@ from perceptron_cli.core.names import natural_key
 from perceptron_cli.core.patterns import Array, flat
 from perceptron_cli.data import arrays, folders
 from perceptron_cli.data.cues import Rows, encoded_array
-from perceptron_cli.data.files import contents, is_folder
+from perceptron_cli.data.files import STANDARD_INPUT, contents, is_folder
 from perceptron_cli.data.picture_sets import read_folders
 from perceptron_cli.data.source import Source
 from perceptron_cli.errors import InputError, counted, listing
@@ -23,7 +23,7 @@ from perceptron_cli.listener import Listener
 def read_dataset(source: Source, encoding: Encoding | None, listener: Listener) -> Dataset:
     """Read the data with a model's encoding, or with one that is found from the data."""
     for path in filter(None, (source.inputs, source.targets)):
-        if path != "-" and not os.path.exists(path):
+        if path != STANDARD_INPUT and not os.path.exists(path):
             raise InputError(f"{path} does not exist.")
     if is_folder(source.inputs) or folders.SUFFIXES.search(source.inputs):
         data = read_folders(source, encoding, listener)

@@ -25,9 +25,7 @@ class Layout(NamedTuple):
     name: str
     header: list[str]  # empty if there is none
     width: int
-    filled: (
-        int  # the width without the empty columns that a separator at the end of each row leaves
-    )
+    filled: int  # the width without empty columns at the end
     delimiter: str
     decimal: str | None  # None if the first rows do not show it
     small: list[int]  # the columns whose first rows hold only whole numbers under 1000

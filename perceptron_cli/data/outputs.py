@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, PngImagePlugin
 
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.data.files import check_writable, replacing, save_array
+from perceptron_cli.data.files import STANDARD_INPUT, check_writable, replacing, save_array
 from perceptron_cli.errors import InputError
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".pgm", ".webp")
@@ -62,7 +62,7 @@ class Destination:
     def _free_name(self, cue: str) -> Path:
         """Name the output after its cue, but never replace a file of the user's or of this run."""
         self.path.mkdir(exist_ok=True)
-        stem = "stdin" if cue == "-" else re.sub(r"\.[^.:]*(?=:|$)", "", Path(cue).name)
+        stem = "stdin" if cue == STANDARD_INPUT else re.sub(r"\.[^.:]*(?=:|$)", "", Path(cue).name)
         stem = stem.replace(":", "-")
         name, copies = stem, 1
         while name.casefold() in self.taken or not self._replaceable(self.path / f"{name}.png"):

@@ -9,6 +9,7 @@ import numpy as np
 from perceptron_cli.core.answers import Answers
 from perceptron_cli.core.model import Model
 from perceptron_cli.core.patterns import Array, to_grey, to_patterns
+from perceptron_cli.core.ridge import one_hot
 from perceptron_cli.show.output import console, escaped, line, record
 
 
@@ -51,7 +52,7 @@ def output_numbers(model: Model, answers: Answers, clean: bool) -> Array:
     if not clean:
         return answers.outputs
     if model.targets is None:
-        return np.asarray(answers.best[:, None] == np.arange(len(model.names)), float)
+        return one_hot(answers.best, len(model.names)).astype(float)
     return to_patterns(model.targets[answers.best])
 
 
