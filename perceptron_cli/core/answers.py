@@ -47,41 +47,53 @@ class Answers(NamedTuple):
         return np.asarray(self.scores.argmax(axis=1))
 
 
-def outputs_of(model: Model, cues: Array) -> tuple[Array, Array, Array, Array]:
-    """Return the fixed features, and the last layer's inputs, fields and decoded outputs."""
+class _Signals(NamedTuple):
+    """What P cues become on their way through the network."""
+
+    fixed: Array  # the features that familiarity is judged on
+    coefficients: Array
+    fields: Array
+    outputs: Array  # decoded
+
+
+def _signals(model: Model, cues: Array) -> _Signals:
     hidden, output = model.network.hidden, model.network.output
     depth = model.familiarity.depth if model.familiarity else 0
     with np.errstate(all="ignore"):
         fixed = features(hidden[:depth], binarize(cues) if model.settings.binarize else cues)
-        stimuli = features(hidden[depth:], fixed)
-        fields = output.fields(stimuli)
+        coefficients = output.coefficients(features(hidden[depth:], fixed))
+        fields = output.fields_from(coefficients)
         outputs = model.coding.decode(output.activation.function(fields))
     if not np.isfinite(outputs).all():
         raise InputError("The network's output is not finite. Look for huge numbers in the input.")
-    return fixed, stimuli, fields, outputs
+    return _Signals(fixed, coefficients, fields, outputs)
+
+
+def _scores(model: Model, signals: _Signals) -> Array:
+    outputs = signals.outputs
+    if model.name_units and model.network.output.activation is THRESHOLD:
+        # Threshold units can tie, but their fields still rank the names.
+        ranks: Array = (signals.fields / np.float64(model.spread) + 1) / 2
+        return ranks if model.job == "examples" else np.asarray(outputs + 1e-9 * np.tanh(ranks))
+    if model.name_units:
+        return outputs
+    if model.unmix is None:
+        return signals.coefficients  # the exact rule mixes the targets in these shares
+    assert model.targets is not None
+    # Where the targets are not independent many mixes fit. Take that nearest to one target.
+    nearest = nearest_targets(outputs, model.targets)
+    scores = model.unmix.fields(outputs - to_patterns(model.targets[nearest]))
+    scores[np.arange(len(scores)), nearest] += 1
+    return scores
 
 
 def respond(model: Model, cues: Array) -> Response:
     """Return R = g(W S) for each cue, and what it says of each name."""
-    output = model.network.output
-    fixed, stimuli, fields, outputs = outputs_of(model, cues)
-    if model.name_units and output.activation is THRESHOLD:
-        # Threshold units can tie, but their fields still rank the names.
-        ranks = (fields / np.float64(model.spread) + 1) / 2
-        scores = ranks if model.job == "examples" else outputs + 1e-9 * np.tanh(ranks)
-    elif model.name_units:
-        scores = outputs
-    elif model.unmix is None:
-        scores = output.coefficients(stimuli)  # the exact rule mixes the targets in these shares
-    else:
-        assert model.targets is not None
-        # Where the targets are not independent many mixes fit. Take that nearest to one target.
-        nearest = nearest_targets(outputs, model.targets)
-        scores = model.unmix.fields(outputs - to_patterns(model.targets[nearest]))
-        scores[np.arange(len(scores)), nearest] += 1
-    if model.familiarity is None:
-        return Response(outputs, scores, np.zeros(len(cues), bool))
-    return Response(outputs, scores, familiar(model.familiarity, fixed, scores.argmax(axis=1)))
+    signals = _signals(model, cues)
+    scores, known = _scores(model, signals), np.zeros(len(cues), bool)
+    if model.familiarity:
+        known = familiar(model.familiarity, signals.fixed, scores.argmax(axis=1))
+    return Response(signals.outputs, scores, known)
 
 
 def nearest_targets(outputs: Array, targets: Array) -> Array:
@@ -166,10 +178,11 @@ def come_back(model: Model, inputs: Array, labels: Array, listener: Listener = S
     targets = name_targets(len(model.names)) if model.targets is None else model.targets
     allowed = tolerance(targets, model.network.output.activation)
     for part in model.network.batches(len(inputs)):
+        signals = _signals(model, inputs[part])
         if model.job == "examples":
-            good[part] = respond(model, inputs[part]).scores.argmax(axis=1) == labels[part]
+            good[part] = _scores(model, signals).argmax(axis=1) == labels[part]
         else:
-            errors = outputs_of(model, inputs[part])[-1] - to_patterns(targets[labels[part]])
+            errors = signals.outputs - to_patterns(targets[labels[part]])
             good[part] = np.abs(errors).max(axis=1) <= allowed
         listener.progress("Checking", part.stop, len(inputs))
     return good

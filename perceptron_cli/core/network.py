@@ -37,12 +37,12 @@ class Layer(NamedTuple):
 
     def fields(self, stimuli: Array) -> Array:
         """Return W S + b, (P, K), for P stimuli."""
-        fields = self.coefficients(stimuli)
-        if self.targets is not None:
-            fields = mixed(fields, self.targets)
-        if self.bias is not None:
-            fields += self.bias
-        return fields
+        return self.fields_from(self.coefficients(stimuli))
+
+    def fields_from(self, coefficients: Array) -> Array:
+        """Return the fields that go with these coefficients."""
+        fields = coefficients if self.targets is None else mixed(coefficients, self.targets)
+        return fields if self.bias is None else fields + self.bias
 
     def run(self, stimuli: Array) -> Array:
         """Return R = g(W S + b), (P, K), for P stimuli."""

@@ -39,6 +39,7 @@ class Table:
         if pyarrow.binary() in table.schema.types:
             raise not_utf8(layout.name)
         self.layout, self.columns, self.rows = layout, table.columns, int(table.num_rows)
+        self.texts: dict[int, Text] = {}
         if b'"' in layout.data and layout.data.count(b"\n", layout.start) > self.rows:
             self._refuse_open_quotes()
 
@@ -64,9 +65,13 @@ class Table:
 
     def text(self, position: int) -> Text:
         """Return a column as text, with "" for a missing value."""
-        raw = merged_text(self.columns[position].to_pylist(), np.arange(self.rows))
-        texts = ["" if value is None else tidy(str(value)) for value in raw.values]
-        return merged_text(["" if text in MISSING else text for text in texts], raw.codes)
+        if position not in self.texts:
+            raw = merged_text(self.columns[position].to_pylist(), np.arange(self.rows))
+            texts = ["" if value is None else tidy(str(value)) for value in raw.values]
+            self.texts[position] = merged_text(
+                ["" if t in MISSING else t for t in texts], raw.codes
+            )
+        return self.texts[position]
 
     def mostly_numbers(self, position: int) -> bool:
         """Say whether a column is numbers with a few slips at most, and not grades or codes."""
