@@ -22,6 +22,7 @@ def activations(
         Option(metavar="NAME", help="step, sigmoid, tanh, relu, linear, threshold or softmax."),
     ] = None,
     plot: options.Plot = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Apply an activation function to numbers, or compare the functions.
@@ -36,7 +37,7 @@ def activations(
     from perceptron_cli.core.activations import FUNCTIONS
     from perceptron_cli.show import activations as show
 
-    options.check_plot(plot)
+    options.check_plot(plot, force)
     name = (function or "softmax").lower()
     if name not in FUNCTIONS:
         raise InputError(f"--function {function} is not one of {', '.join(FUNCTIONS)}.")

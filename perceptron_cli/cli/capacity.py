@@ -11,6 +11,7 @@ def capacity(
     trials: Annotated[int, Option(min=1, metavar="T", help="Random sets at each load.")] = 200,
     seed: options.Seed = 0,
     plot: options.Plot = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Measure how many random pairs one unit holds.
@@ -25,7 +26,7 @@ def capacity(
 
     limits.check(inputs, limits.CAPACITY_INPUTS, "--inputs")
     limits.check(trials, limits.TRIALS, "--trials")
-    options.check_plot(plot)
+    options.check_plot(plot, force)
     with Reporter() as reporter:
         loads = measure(inputs, trials, seed, reporter)
     if plot:

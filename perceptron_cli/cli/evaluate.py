@@ -18,6 +18,7 @@ def evaluate(
     label: options.Label = None,
     seed: options.Seed = 0,
     activation: options.OwnActivation = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Measure a model on inputs whose names are known.
@@ -35,7 +36,7 @@ def evaluate(
     from perceptron_cli.show.output import Reporter
 
     levels = _levels(noise)
-    options.check_plot(plot, model_path, inputs, targets)
+    options.check_plot(plot, force, model_path, inputs, targets)
     model = attached(model_file.load(model_path), activation)
     with Reporter() as reporter:
         data = read_for(model.names, Source(inputs, targets, pair, label), model.encoding, reporter)

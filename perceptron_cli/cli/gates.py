@@ -24,6 +24,7 @@ def gates(
     learn: Annotated[bool, Option("--learn", help="Learn the weights, step by step.")] = False,
     plot: options.Plot = None,
     seed: options.Seed = 0,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Build logic gates from step units.
@@ -36,7 +37,7 @@ def gates(
     from perceptron_cli.core.gates import CLASSIC, Gate, Update, find_proof
     from perceptron_cli.show import gates as show
 
-    options.check_plot(plot)
+    options.check_plot(plot, force)
     flags = (and_, or_, nand, xor, nor, xnor, not_)
     chosen = [gate for gate, flag in zip(CLASSIC.values(), flags, strict=True) if flag]
     if expression is not None or table is not None:

@@ -13,6 +13,7 @@ def inspect(
     export: Annotated[
         Path | None, Option(metavar="W.npy", help="Write the output units' dense W, (K, N).")
     ] = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Tell what a model is, and show its weights.
@@ -25,10 +26,10 @@ def inspect(
     from perceptron_cli.show import models
     from perceptron_cli.show.output import Reporter, facts, on_terminal, record
 
-    options.check_plot(plot, model_path)
+    options.check_plot(plot, force, model_path)
     model = model_file.load(model_path)
     if export:
-        files.check_writable(export, [model_path], (".npy",))
+        files.check_output(export, (".npy",), [model_path], force)
         units, inputs = model.network.output.shape
         advice = (
             f"It would take {units * inputs / 2**27:.1f} GiB. The model file holds its factors."

@@ -51,6 +51,7 @@ Label = Annotated[
 ]
 Seed = Annotated[int, Option(min=0, metavar="N", help="The seed of all random choices.")]
 Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw a plot: .png, .svg or .pdf.")]
+Force = Annotated[bool, Option("--force", help="Replace a file that perceptron did not write.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
 
 
@@ -83,9 +84,9 @@ def check_one_of(**given: object) -> None:
         raise InputError(f"{' and '.join(names)} cannot be used together.")
 
 
-def check_plot(path: Path | None, *others: str | Path | None) -> None:
+def check_plot(path: Path | None, force: bool, *others: str | Path | None) -> None:
     """Refuse a plot file that cannot be written, or that is another file of this command."""
     if path is not None:
-        from perceptron_cli.data.files import check_writable
+        from perceptron_cli.data.files import check_output
 
-        check_writable(path, others, (".png", ".svg", ".pdf"))
+        check_output(path, (".png", ".svg", ".pdf"), others, force)

@@ -31,6 +31,7 @@ def recall(
     ] = 0.0,
     seed: options.Seed = 0,
     activation: options.OwnActivation = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Give the name for each cue.
@@ -45,7 +46,7 @@ def recall(
     options.check_one_of(raw=raw, guess=guess, threshold=threshold)
     options.check_number("--threshold", threshold)
     options.check_number("--noise", noise, 0, 1)
-    options.check_plot(plot, model, output, *cues)
+    options.check_plot(plot, force, model, output, *cues)
     form = "json" if as_json else "brief" if brief else "full"
-    job = Recall(model, activation, cues, output, plot, clean, form)
+    job = Recall(model, activation, cues, output, plot, clean, form, force)
     raise typer.Exit(job.run(not raw, raw or guess, threshold, noise, seed))

@@ -31,6 +31,7 @@ class Recall:
         plot: Path | None,
         clean: bool,
         form: str,
+        force: bool,
     ) -> None:
         self.model = attached(model_file.load(model), activation)
         self.cues, self.plot, self.clean = cues, plot, clean
@@ -44,7 +45,7 @@ class Recall:
             from perceptron_cli.data.outputs import Destination
 
             has_pictures = self.model.targets is None or self.model.targets.ndim == 3
-            self.destination = Destination(output, [str(model), *cues], has_pictures)
+            self.destination = Destination(output, [str(model), *cues], has_pictures, force)
             self.destination.check_room(len(cues))
 
     def run(

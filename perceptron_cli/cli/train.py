@@ -31,6 +31,7 @@ def train(
     pair: options.Pair = "name",
     label: options.Label = None,
     seed: options.Seed = 0,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Make a model by learning from mistakes.
@@ -50,7 +51,7 @@ def train(
 
     options.check_one_of(epochs=epochs, steps=steps)
     options.check_number("--rate", rate, low=1e-20, high=1e20)
-    options.check_plot(plot, inputs, targets, output, resume)
+    options.check_plot(plot, force, inputs, targets, output, resume)
     source = Source(inputs, targets, pair, label, options.picture_shape(size))
     start = attached(model_file.load(resume), activation) if resume else None
     if start:

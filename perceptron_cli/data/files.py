@@ -3,12 +3,13 @@
 import io
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from perceptron_cli import limits
+from perceptron_cli.data.signature import NPY_PADDING, is_signed
 from perceptron_cli.errors import InputError
 
 if TYPE_CHECKING:
@@ -49,13 +50,9 @@ def contents(source: str | Path) -> bytes:
     return bytes(unpacked)
 
 
-def check_writable(
-    path: Path, inputs: Iterable[str | Path | None] = (), suffixes: tuple[str, ...] = ()
-) -> None:
-    """Refuse, before any work, an output that cannot be written or that is one of the inputs."""
+def check_writable(path: Path) -> None:
+    """Refuse, before any work, a place where no file can be written."""
     folder = path.resolve().parent
-    if suffixes and path.suffix.lower() not in suffixes:
-        raise InputError(f"Cannot write {path}: its name must end in {', '.join(suffixes)}.")
     if not folder.is_dir():
         raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
     if not os.access(folder, os.W_OK) or not folder.stat().st_mode & 0o222:
@@ -64,10 +61,51 @@ def check_writable(
         raise InputError(f"Cannot write {path}: it is not an ordinary file.")
     if path.exists() and not os.access(path, os.W_OK):
         raise InputError(f"Cannot write {path}: it is read-only.")
-    for source in (Path(source).resolve() for source in inputs if source):
-        inside = suffixes and path.exists() and folder.is_relative_to(source)
-        if inside or path.resolve() == source:
-            raise InputError(f"{path} is one of the inputs or outputs. Choose another name.")
+
+
+def check_output(
+    path: Path, suffixes: Sequence[str], others: Iterable[str | Path | None], force: bool
+) -> None:
+    """Refuse a picture, plot or array that would replace a file of the user's."""
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"Cannot write {path}: its name must end in {', '.join(suffixes)}.")
+    check_writable(path)
+    check_apart(path, others)
+    if path.exists() and path.stat().st_size and not (force or is_signed(path)):
+        raise InputError(
+            f"{path} exists, and perceptron did not write it. "
+            "Choose another name, or replace it with --force."
+        )
+
+
+def check_apart(path: Path, others: Iterable[str | Path | None]) -> None:
+    """Refuse an output that is another file of the same command, under whatever name."""
+    named = [other for other in others if other]
+    if path.exists():
+        clash = identity(path) in identities(named)
+    else:
+        clash = path.resolve() in (Path(other).resolve() for other in named)
+    if clash:
+        raise InputError(f"{path} is one of the inputs or outputs. Choose another name.")
+
+
+def identity(source: str | Path) -> tuple[int, int] | None:
+    """Return what a file keeps through links and changes of letter case, if it exists."""
+    try:
+        status = os.fstat(0) if source == STANDARD_INPUT else os.stat(source)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+def identities(sources: Iterable[str | Path]) -> set[tuple[int, int] | None]:
+    """Return the identities of these files, and of all within those that are folders."""
+    found, pending = set(), list(sources)
+    while pending:
+        if (key := identity(source := pending.pop())) not in found and os.path.isdir(source):
+            pending += Path(source).iterdir()
+        found.add(key)
+    return found
 
 
 @contextmanager
@@ -90,11 +128,15 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def save_array(path: Path, array: "Array") -> None:
-    """Write an `.npy` file."""
+    """Write a signed `.npy` file."""
     import numpy as np
 
+    array, plain = np.ascontiguousarray(array), io.BytesIO()
+    np.lib.format.write_array_header_1_0(plain, np.lib.format.header_data_from_array_1_0(array))
+    header = plain.getvalue()[10:-1] + NPY_PADDING + b"\n"
     with replacing(path) as file:
-        np.save(file, array)
+        file.write(plain.getvalue()[:8] + len(header).to_bytes(2, "little") + header)
+        file.write(array.data)
 
 
 @contextmanager

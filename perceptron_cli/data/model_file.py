@@ -26,7 +26,8 @@ Json = dict[str, Any]
 
 def check_output(path: Path, inputs: list[str | None]) -> None:
     """Refuse to put a model in the place of anything but a model or an empty file."""
-    files.check_writable(path, inputs)
+    files.check_writable(path)
+    files.check_apart(path, [source for source in inputs if source and not files.is_folder(source)])
     if path.exists() and path.stat().st_size:
         try:
             _open(path).close()

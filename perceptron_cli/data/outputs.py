@@ -1,35 +1,38 @@
 """Where `recall -o` puts the network's outputs."""
 
+import io
 import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, PngImagePlugin
 
 from perceptron_cli.core.patterns import Array
+from perceptron_cli.data import files
 from perceptron_cli.data.files import STANDARD_INPUT, check_writable, replacing, save_array
+from perceptron_cli.data.signature import SIGNATURE, is_signed
 from perceptron_cli.errors import InputError
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".pgm", ".webp")
-MARK = ("Software", "perceptron")  # in the PNG files that we write, and may therefore replace
 
 
 class Destination:
     """A picture file for one cue, an `.npy` file with a row for each, or a folder of pictures."""
 
-    def __init__(self, option: str, inputs: Sequence[str], has_pictures: bool) -> None:
+    def __init__(self, option: str, inputs: Sequence[str], has_pictures: bool, force: bool) -> None:
         if option in ("", "-"):
             raise InputError("-o needs the name of a file or a folder. The answers go to stdout.")
         self.path = Path(option)
         self.folder = option.endswith(("/", os.sep)) or self.path.is_dir() or not self.path.suffix
         self.numbers = not self.folder and self.path.suffix.lower() == ".npy"
-        self.inputs = {os.path.realpath(source) for source in inputs}
+        self.inputs = files.identities(inputs) if self.path.is_dir() else set()
         self.rows: list[Array] = []
         self.taken: set[str] = set()
         if not self.folder:
-            check_writable(self.path, inputs, (*PICTURE_SUFFIXES, ".npy"))
+            files.check_output(self.path, (*PICTURE_SUFFIXES, ".npy"), inputs, force)
         elif self.path.exists() and not self.path.is_dir():
             raise InputError(f"Cannot write pictures into {option}: it is not a folder.")
         else:
@@ -45,14 +48,8 @@ class Destination:
     def add_picture(self, cue: str, picture: Array) -> None:
         """Write the output for one cue."""
         path = self._free_name(cue) if self.folder else self.path
-        text = PngImagePlugin.PngInfo()
-        text.add_text(*MARK)
-        kind = (
-            "PNG" if path.suffix == ".png" else Image.registered_extensions()[path.suffix.lower()]
-        )
-        options = {"PNG": {"pnginfo": text}, "JPEG": {"quality": 95}, "WEBP": {"lossless": True}}
         with replacing(path) as file:
-            Image.fromarray(picture).save(file, kind, **options.get(kind, {}))  # type: ignore[arg-type]
+            file.write(_signed_picture(picture, path.suffix.lower()))
 
     def finish(self) -> None:
         """Write the rows of numbers, if there are any."""
@@ -74,10 +71,21 @@ class Destination:
     def _replaceable(self, path: Path) -> bool:
         if not path.exists():
             return True
-        if {
-            os.path.realpath(path),
-            os.path.realpath(self.path),
-        } & self.inputs or not path.is_file():
-            return False
-        with path.open("rb") as file:
-            return "\0".join(MARK).encode() in file.read(100)
+        return path.is_file() and files.identity(path) not in self.inputs and is_signed(path)
+
+
+def _signed_picture(picture: Array, suffix: str) -> bytes:
+    kind = "PNG" if suffix == ".png" else Image.registered_extensions()[suffix]
+    text, file = PngImagePlugin.PngInfo(), io.BytesIO()
+    text.add_text("Software", SIGNATURE)
+    options: dict[str, dict[str, Any]] = {
+        "PNG": {"pnginfo": text},
+        "JPEG": {"comment": SIGNATURE, "quality": 95},
+        "GIF": {"comment": SIGNATURE},
+        "TIFF": {"software": SIGNATURE},
+        "WEBP": {"xmp": f"<!-- {SIGNATURE} -->".encode(), "lossless": True},
+    }
+    Image.fromarray(picture).save(file, kind, **options.get(kind, {}))
+    if kind == "PPM":
+        return file.getvalue().replace(b"\n", f"\n# {SIGNATURE}\n".encode(), 1)
+    return file.getvalue() + (SIGNATURE.encode() if kind == "BMP" else b"")

@@ -1,5 +1,6 @@
 """What all plot files share: one style, fit for a slide, and one way of being saved."""
 
+import io
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 
 from perceptron_cli.data.files import replacing
+from perceptron_cli.data.signature import SIGNATURE
 from perceptron_cli.show.lettering import own_font, runs
 
 # Okabe and Ito's colours, which colour-blind people can tell apart.
@@ -48,8 +50,12 @@ def figure(path: Path, width: float, height: float, title: str = "") -> Iterator
         yield sheet
         for text in sheet.findobj(Text):  # `label` may have added fonts since they were made
             text.set_fontfamily(matplotlib.rcParams["font.family"])
+        kind, drawn = path.suffix[1:].lower(), io.BytesIO()
+        sheet.savefig(drawn, format=kind, metadata={"Creator": SIGNATURE})
+        # A PDF's metadata may lie anywhere in it, so it also gets a comment near its end.
+        ending = f"\n% {SIGNATURE}\ntrailer\n".encode() if kind == "pdf" else b"\ntrailer\n"
         with replacing(path) as file:
-            sheet.savefig(file, format=path.suffix[1:].lower())
+            file.write(ending.join(drawn.getvalue().rsplit(b"\ntrailer\n", 1)))
 
 
 def label(text: str, longest: int = 24) -> str:
