@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from material import CREATURES, grey, idx, photo, save, save_pairs
+from material import CREATURES, folder, grey, idx, photo, save, save_pairs
 from PIL import Image
 
 
@@ -130,3 +130,15 @@ def test_the_folder_of_one_name_adds_to_that_name_and_loose_pictures_are_refused
     (record,) = cli.json("add w.npz samples/unseen/owl")
     assert (record["names"], record["examples"]) == (8, 42)
     cli.refuses("add w.npz samples/cues/stranger.png", saying="sub-folder")
+
+
+def test_numbered_files_are_examples_of_their_folder_even_where_names_are_numbers(cli):
+    for name in range(10):
+        folder(f"digits/{name}", ["a.png", "b.png"], seed=2 * name)
+    for name in (7, 10):
+        folder(f"more/{name}", [f"{number}.png" for number in range(1, 10)], seed=50)
+    cli("store digits -o w.npz")
+    cli.refuses("add w.npz more/10", saying="sub-folder")
+    cli("add w.npz more/7")
+    (record,) = cli.json("evaluate w.npz more/7")
+    assert record["confusion"][7][7] == record["examples"] == 9

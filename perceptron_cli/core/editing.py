@@ -42,9 +42,8 @@ def in_order(data: Dataset) -> Dataset:
 
 
 def as_examples_of(data: Dataset, folder: str, names: Sequence[str]) -> Dataset:
-    """Take a flat folder for one name's examples, if the folder is named and its files are not."""
-    files_named = max(places_in(names, data.names, absent=-1)) >= 0
-    if data.job == "examples" or files_named or places_in(names, [folder], absent=-1) == [-1]:
+    """Take a flat folder that has one of the names for that name's examples."""
+    if data.job == "examples" or places_in(names, [folder], absent=-1) == [-1]:
         return data
     labels = np.zeros_like(data.labels)
     return data._replace(job="examples", names=[folder], labels=labels, targets=None)
@@ -65,7 +64,8 @@ def merged(old: Dataset, new: Dataset, listener: Listener) -> Dataset:
     """Return the old dataset with the new pictures, and any new cards, in it."""
     found = places_in(old.names, new.names, absent=-1)
     names = [*old.names, *(name for name, at in zip(new.names, found, strict=True) if at < 0)]
-    if old.job == "examples" and new.job == "pairs" and -1 in found:
+    # Files called 1.png and 2.png are counted, not named, even where 1 and 2 are names.
+    if old.job == "examples" and new.job == "pairs" and (-1 in found or new.names[0].isdecimal()):
         raise InputError(
             f"It is not clear whom these pictures show: {listing(new.sources, 3)}. Put each new "
             "name's pictures in a sub-folder of that name, and give the folder above it."
