@@ -9,7 +9,7 @@ from material import patterns, save_pairs, signs
 from perceptron_cli.core import activations as g
 from perceptron_cli.core.backprop import gradients, random_layers
 from perceptron_cli.core.exact import exact_rule, hebb_rule
-from perceptron_cli.core.network import Layer
+from perceptron_cli.core.network import Layer, Network
 from perceptron_cli.core.online import ExampleLearner, PairLearner
 from perceptron_cli.core.patches import PatchLayer
 from perceptron_cli.core.patterns import binarize, to_grey, to_patterns
@@ -164,3 +164,7 @@ def test_independent_inputs_always_give_their_targets(cli, seed, shape, activati
     cli("store", save_pairs(X, Z), "-o w.npz --activation", activation)
     assert cli.names("w.npz x.npy -o r.npy") == [str(row) for row in range(M)]
     np.testing.assert_allclose(np.load("r.npy"), Z, atol=1e-6)
+
+
+def test_whole_number_weights_do_not_round_the_stimulus():
+    assert Network(Layer(np.array([[1, 1]]))).run(np.array([[0.5, 0.9]])) == pytest.approx(1.4)

@@ -31,9 +31,10 @@ class Layer(NamedTuple):
 
     def coefficients(self, stimuli: Array) -> Array:
         """Return weights X S for each stimulus: how much of each row of Z is in the fields."""
+        dtype = self.weights.dtype if self.weights.dtype == np.float32 else np.float64
         if self.inputs is None:
-            return np.asarray(to_patterns(stimuli, self.weights.dtype) @ self.weights.T)
-        return np.asarray(overlaps(stimuli, self.inputs, self.weights.dtype) @ self.weights.T)
+            return np.asarray(to_patterns(stimuli, dtype) @ self.weights.T)
+        return np.asarray(overlaps(stimuli, self.inputs, dtype) @ self.weights.T)
 
     def fields(self, stimuli: Array) -> Array:
         """Return W S + b, (P, K), for P stimuli."""

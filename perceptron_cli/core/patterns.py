@@ -53,9 +53,9 @@ def overlaps(rows: Array, others: Array, dtype: Any = np.float64) -> Array:
 
 def mixed(coefficients: Array, rows: Array) -> Array:
     """Return C X (P, N): for each of P rows of coefficients, that mix of the M patterns."""
-    rows = flat(rows)
+    rows, dtype = flat(rows), np.result_type(coefficients, np.float32)
     parts = blocks(rows.shape[1], len(rows))
-    return np.hstack([coefficients @ to_patterns(rows[:, p], coefficients.dtype) for p in parts])
+    return np.hstack([coefficients @ to_patterns(rows[:, part], dtype) for part in parts])
 
 
 def squared_lengths(patterns: Array) -> Array:
