@@ -42,8 +42,11 @@ def test_threshold_units_hold_more_than_n_pairs(cli):
 @pytest.mark.parametrize("pairs", [20, 36])
 def test_resuming_is_the_same_as_going_on(cli, pairs):
     files = save_pairs(signs(0, pairs, 32), signs(1, pairs, 40))
-    assert cli.json("train", files, "-o whole.npz --steps 70", code=1)[0]["ending"] == "epoch_limit"
-    cli("train", files, "-o parts.npz --steps 25", code=1)
+    assert (
+        cli.json("train", files, "-o whole.npz --steps 70 --seed 3", code=1)[0]["ending"]
+        == "epoch_limit"
+    )
+    cli("train", files, "-o parts.npz --steps 25 --seed 3", code=1)
     cli("train", files, "-o parts.npz --steps 45 --resume parts.npz", code=1)
     for name in ("whole", "parts"):
         cli(f"inspect {name}.npz --export {name}.npy")
@@ -63,6 +66,9 @@ def test_a_recogniser_resumes_where_it_was(cli, line):
 def test_resume_refuses_other_data(cli):
     cli("train samples/faces -o a.npz")
     cli.refuses("train samples/letters -o b.npz --resume a.npz", saying="same names")
+    cli("train", save_pairs(signs(0, 9, 8), signs(1, 9, 30)), "-o a.npz --steps 3", code=1)
+    files = save_pairs(signs(0, 9, 8), signs(2, 9, 30))
+    cli.refuses("train", files, "-o b.npz --resume a.npz", saying="same pairs")
 
 
 def test_xor_is_shown_not_separable_and_a_hidden_layer_learns_it(cli):

@@ -30,7 +30,12 @@ def train(
     binarize: options.Binarize = False,
     pair: options.Pair = "name",
     label: options.Label = None,
-    seed: options.Seed = 0,
+    seed: Annotated[
+        int | None,
+        Option(
+            min=0, metavar="N", help="The seed of all random choices. Default: 0, or as resumed."
+        ),
+    ] = None,
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
@@ -60,8 +65,10 @@ def train(
         if not (same_size and same_layers and binarize <= start.settings.binarize):
             raise InputError(f"--resume keeps the --hidden, --size and --binarize of {resume}.")
         hidden, binarize = start.settings.hidden, start.settings.binarize
-        rate = rate or start.settings.rate
-    settings = Settings("online", hidden, binarize, seed, rate=rate, epochs=epochs, steps=steps)
+        rate, seed = rate or start.settings.rate, start.settings.seed if seed is None else seed
+    settings = Settings(
+        "online", hidden, binarize, seed or 0, rate=rate, epochs=epochs, steps=steps
+    )
     model, data = make(source, settings, activation, output, start)
 
     curve = model.outcome.curve

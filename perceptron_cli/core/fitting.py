@@ -39,12 +39,12 @@ def fit(
     listener: Listener = SILENT,
 ) -> Model:
     """Return a model of the data. Training goes on from `start` if there is one."""
-    if start:
-        _check_resumable(start, data)
     trains = settings.rule == "online"
     request, widths = _request(data, settings)
     activation = activation or _default_activation(data, trains, bool(widths))
     inputs, labels, targets = _prepared(data, settings, activation, listener)
+    if start:
+        _check_resumable(start, data._replace(targets=targets))
     wanted = name_targets(len(data.names)) if targets is None or data.job == "examples" else targets
     coding = start.coding if start else target_coding(wanted, activation)
 
@@ -108,8 +108,10 @@ def _check_resumable(start: Model, data: Dataset) -> None:
         raise InputError("--resume goes on from `train`, and this model was made by `store`.")
     if (start.job, list(start.names)) != (data.job, list(data.names)):
         raise InputError("--resume needs the same names as the model has.")
-    shapes = {getattr(targets, "shape", None) for targets in (start.targets, data.targets)}
-    same_pairs = len(shapes) == 1 and np.array_equal(np.asarray(start.inputs), data.inputs)
+    same_pairs = all(
+        np.array_equal(np.asarray(old), np.asarray(new))
+        for old, new in ((start.inputs, data.inputs), (start.targets, data.targets))
+    )
     if data.job == "pairs" and not same_pairs:
         raise InputError("--resume needs the same pairs as the memory has. Train anew for others.")
 
