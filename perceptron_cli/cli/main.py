@@ -90,14 +90,21 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
-    """Run as a process. One this short gains nothing from collecting cycles or tidying up."""
-    gc.disable()
+    """Run as a process."""
+    # Imports make many objects and little garbage, so it is collected less often than usual.
+    gc.set_threshold(200_000)
     # Idle BLAS threads would otherwise spin, and take a core from our own threads.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     if hasattr(signal, "SIGPIPE"):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    for stream, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, stream) is None:  # it was closed: nothing comes in, and nobody listens
+            setattr(sys, stream, open(os.devnull, mode))  # noqa: SIM115
     encoding = None if sys.stdout.isatty() else "utf-8"
     sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
     code = run(sys.argv[1:])
-    sys.stderr.flush()
-    os._exit(code)
+    # Python ends by searching every module for garbage, which takes longer than many commands.
+    # Only a user's own activation could have left any that matters, such as an open file.
+    if not any(argument.startswith("--activation") for argument in sys.argv):
+        gc.freeze()
+    sys.exit(code)

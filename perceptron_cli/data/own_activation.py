@@ -1,9 +1,9 @@
 """The user's own activation. Only an option on the command line ever causes an import."""
 
 import importlib
-import runpy
 import sys
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 
@@ -24,11 +24,7 @@ def named_activation(option: str) -> Activation:
             "and not of the form file.py:function or module:function."
         )
     try:
-        if place.endswith(".py"):
-            function = runpy.run_path(place)[name]
-        else:
-            sys.path.append(".")
-            function = getattr(importlib.import_module(place), name)
+        function = getattr(_imported(place), name)
     except Exception as error:  # the user's code may raise anything
         raise InputError(f"Cannot load --activation {option}: {error!r}") from None
 
@@ -42,6 +38,22 @@ def named_activation(option: str) -> Activation:
         return outputs
 
     return Activation(f"{Path(place).name}:{name}", checked)
+
+
+def _imported(place: str) -> ModuleType:
+    """Run a Python file, or import a module, which may be in the current folder."""
+    if place.endswith(".py"):
+        # It is listed among the modules so that, at exit, its files are closed as a script's are.
+        module = sys.modules["perceptron_activation"] = ModuleType("perceptron_activation")
+        module.__file__ = place
+        exec(compile(Path(place).read_bytes(), place, "exec"), vars(module))
+    else:
+        sys.path.append(".")
+        try:
+            module = importlib.import_module(place)
+        finally:
+            sys.path.remove(".")
+    return module
 
 
 def attached(model: Model, option: str | None) -> Model:
