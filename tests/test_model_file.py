@@ -83,7 +83,7 @@ def archive(**arrays):
 
 @pytest.mark.parametrize("command", ["recall {} samples/face.png", "inspect {}", "forget {} cat"])
 @pytest.mark.parametrize(
-    "cause", ["empty", "cut off", "pickle", "pickled", "foreign", "newer", "damaged"]
+    "cause", ["empty", "cut off", "pickle", "pickled", "foreign", "newer", "version -3", "damaged"]
 )
 def test_a_bad_model_is_refused_saying_which(cli, memory, command, cause):
     whole, arrays = Path(memory).read_bytes(), dict(np.load(memory))
@@ -94,6 +94,7 @@ def test_a_bad_model_is_refused_saying_which(cli, memory, command, cause):
         "pickled": archive(W=np.array([{}])),
         "foreign": archive(W=np.eye(2)),
         "newer": archive(**arrays | {"format_version": 2}),
+        "version -3": archive(**arrays | {"format_version": -3}),
         "damaged": whole[:999] + bytes([whole[999] ^ 1]) + whole[1000:],
     }
     Path("bad.npz").write_bytes(bad[cause])

@@ -25,7 +25,7 @@ KILLS = int(os.environ.get("PERCEPTRON_KILLS", 10))
         ("--help", "numpy rich"),
         ("gates a^b", "numpy rich"),
         ("activations 1 2", "PIL rich matplotlib"),
-        ("recall w.npz samples/face.png", "rich matplotlib pyarrow pi_heif"),
+        ("recall w.npz samples/face.png", "rich matplotlib pyarrow pillow_heif"),
     ],
 )
 def test_start_up_loads_only_what_is_needed(start, memory, line, unwanted):
@@ -136,3 +136,24 @@ def test_input_past_a_limit_is_refused(cli, line):
     cli("store big big -o big.npz")
     shutil.rmtree("big")
     cli.refuses(line, saying="the limit is")
+
+
+def test_a_log_that_an_activation_leaves_open_is_whole(start):
+    Path("mine.py").write_text(
+        "log = open('log', 'w')\ndef g(x):\n    log.write('called ')\n    return x\n"
+    )
+    for option in ("mine.py:g", "mine:g"):
+        start(f"store samples/faces -o w.npz --activation {option}").communicate()
+        assert Path("log").read_text().startswith("called ")
+
+
+@pytest.mark.parametrize("stream", range(3))
+def test_a_closed_stream_changes_no_exit_code(start, memory, stream):
+    for cue, code in (("samples/face.png", 0), ("gone.png", 2), *[("-", 2)] * (stream == 0)):
+        process = start(f"recall w.npz {cue}", preexec_fn=lambda: os.close(stream))
+        assert (b"bug" in b"".join(process.communicate()), process.returncode) == (False, code)
+
+
+def test_a_model_comes_through_a_pipe(start, memory):
+    process = start("recall /dev/stdin samples/face.png --brief", stdin=subprocess.PIPE)
+    assert process.communicate(Path(memory).read_bytes()) == (b"fox\n", b"")

@@ -1,5 +1,6 @@
 """Save and load models. docs/model-file.md describes the format."""
 
+import io
 import json
 import zipfile
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from perceptron_cli import limits
 from perceptron_cli.core.activations import BUILT_IN, Activation, Coding, linear
 from perceptron_cli.core.consistency import check_model
 from perceptron_cli.core.model import Column, Encoding, Familiarity, Model, Outcome, Settings
@@ -76,13 +78,13 @@ def load(path: Path) -> Model:
             return None if key is None else arrays[key]
 
         try:
-            if sum(member.file_size for member in archive.infolist()) > 1100 * path.stat().st_size:
-                raise ValueError("it claims more than it holds")
             if (version := int(array(VERSION_KEY))) > FORMAT_VERSION:
                 raise InputError(
                     f"{path} has format version {version}, from a newer release than this one, "
                     f"which reads up to version {FORMAT_VERSION}. Upgrade perceptron."
                 )
+            if version < 1:
+                raise ValueError(f"there is no format version {version}")
             model = _model(json.loads(array(DESCRIPTION_KEY).item()), array)
             check_model(model)
         except (InputError, MemoryError):
@@ -95,6 +97,8 @@ def load(path: Path) -> Model:
 def _open(path: Path) -> zipfile.ZipFile:
     with path.open("rb") as file:
         start = file.read(2)
+        # An archive is read from its end, so one that comes through a pipe is first held whole.
+        piped = None if file.seekable() else start + file.read(limits.FILE_BYTES)
     if not start:
         raise InputError(f"{path} is empty, so it is not a model.")
     if start[0] == 0x80:
@@ -102,9 +106,12 @@ def _open(path: Path) -> zipfile.ZipFile:
     if start != b"PK":
         raise InputError(f"{path} is not a model. Make one with `perceptron store`.")
     try:
-        archive = zipfile.ZipFile(path)
+        archive = zipfile.ZipFile(io.BytesIO(piped) if piped else path)
     except Exception:
         raise InputError(f"{path} is cut off or damaged, so it cannot be opened.") from None
+    size = len(piped) if piped else path.stat().st_size
+    if sum(member.file_size for member in archive.infolist()) > 1100 * size:
+        raise InputError(f"{path} is a damaged model (it claims more than it holds).")
     if f"{DESCRIPTION_KEY}.npy" not in archive.namelist():
         with archive:
             pickled = any(b"'|O'" in _head(archive, name) for name in archive.namelist())
