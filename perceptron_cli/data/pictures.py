@@ -4,7 +4,7 @@ import io
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
@@ -116,10 +116,12 @@ def _identified(name: str, data: bytes | None) -> Image.Image:
     try:
         return Image.open(file, formats=[likely, *FORMATS.values()])
     except UnidentifiedImageError:
-        from pi_heif import register_heif_opener
+        from pillow_heif import HeifImageFile, is_supported
 
-        register_heif_opener()
-        return Image.open(file, formats=["HEIF"])
+        if not is_supported(file if data is None else data):
+            raise
+        # Opened directly, because registering the format would change Pillow for the whole process.
+        return cast(Image.Image, HeifImageFile(name if data is None else io.BytesIO(data)))
 
 
 def _orientation(image: Image.Image) -> int:
