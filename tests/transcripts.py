@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir, suppress
 from pathlib import Path
 
@@ -16,22 +17,33 @@ BLOCK = re.compile(r"^```(console|python)\n(.*?)^```", re.M | re.S)
 
 
 def on_terminal(command, **variables):
-    """Return what a shell command prints on a terminal of 80 columns."""
+    """Return what a shell command prints on a terminal of 80 columns: stdout, and then stderr.
+
+    Each has a terminal of its own, because the order in which they would mix is a race.
+    """
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     settings = {"PATH": path, "TERM": "dumb", "COLUMNS": "80", "PYTHONUTF8": "1", "NO_COLOR": ""}
-    reader, writer = pty.openpty()
-    chunks = []
-    with subprocess.Popen(
-        ["bash", "-c", command],
-        stdin=subprocess.DEVNULL,
-        stdout=writer,
-        stderr=writer,
-        env=os.environ | settings | variables,
+    readers, writers = zip(pty.openpty(), pty.openpty(), strict=True)
+    with (
+        subprocess.Popen(
+            ["bash", "-c", command],
+            stdin=subprocess.DEVNULL,
+            stdout=writers[0],
+            stderr=writers[1],
+            env=os.environ | settings | variables,
+        ),
+        ThreadPoolExecutor(2) as pool,
     ):
-        os.close(writer)
-        with suppress(OSError):  # Linux ends a terminal's output with an error
-            while chunk := os.read(reader, 65536):
-                chunks.append(chunk)
+        for writer in writers:
+            os.close(writer)
+        return "".join(pool.map(_printed, readers))
+
+
+def _printed(reader):
+    chunks = []
+    with suppress(OSError):  # Linux ends a terminal's output with an error
+        while chunk := os.read(reader, 65536):
+            chunks.append(chunk)
     os.close(reader)
     return b"".join(chunks).decode()
 
