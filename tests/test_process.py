@@ -2,11 +2,12 @@
 
 import os
 import random
+import re
 import resource
 import shutil
 import signal
 import subprocess
-import time
+import sys
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,7 @@ from transcripts import on_terminal
 from perceptron_cli import __version__
 from perceptron_cli.cli.main import COMMANDS
 
-KILLS = int(os.environ.get("PERCEPTRON_KILLS", 10))
+KILLS = int(os.environ.get("PERCEPTRON_KILLS", 4))
 
 
 @pytest.mark.parametrize(
@@ -95,17 +96,21 @@ def test_a_full_disk_leaves_the_old_model(start, memory, line):
 @pytest.mark.parametrize(
     "line", ["store samples/album -o w.npz", "add w.npz samples/more/faces samples/more/names"]
 )
-def test_a_kill_leaves_the_whole_old_model_or_the_whole_new_one(start, memory, line):
-    old, began, chance = Path(memory).read_bytes(), time.monotonic(), random.Random(0)
-    start(line).communicate()
-    new, duration = Path(memory).read_bytes(), time.monotonic() - began
+def test_a_kill_in_the_middle_of_a_write_leaves_the_whole_old_model(memory, line):
+    """The system itself kills the process, at a chosen byte of the new file."""
+    old, chance = Path(memory).read_bytes(), random.Random(0)
     for _ in range(KILLS):
-        Path(memory).write_bytes(old)
-        process = start(line)
-        time.sleep(chance.uniform(0.7, 1.1) * duration)
-        process.kill()
-        process.communicate()
-        assert Path(memory).read_bytes() in (old, new)
+        size = chance.randrange(1, len(old))
+        script = (
+            "from resource import *; from signal import *; signal(SIGXFSZ, SIG_DFL);"
+            f"setrlimit(RLIMIT_CORE, (0, 0)); setrlimit(RLIMIT_FSIZE, ({size}, {size}));"
+            "import perceptron_cli.__main__"
+        )
+        killed = subprocess.run([sys.executable, "-B", "-c", script, *line.split()])
+        (draft,) = Path().glob(".*.part")
+        assert (killed.returncode, draft.stat().st_size) == (-signal.SIGXFSZ, size)
+        assert Path(memory).read_bytes() == old
+        draft.unlink()
 
 
 def test_additions_at_the_same_time_all_survive(cli, start):
@@ -157,3 +162,24 @@ def test_a_closed_stream_changes_no_exit_code(start, memory, stream):
 def test_a_model_comes_through_a_pipe(start, memory):
     process = start("recall /dev/stdin samples/face.png --brief", stdin=subprocess.PIPE)
     assert process.communicate(Path(memory).read_bytes()) == (b"fox\n", b"")
+
+
+def test_an_unexpected_error_gives_exit_2_and_no_traceback(cli, monkeypatch):
+    monkeypatch.setattr("perceptron_cli.core.capacity.cover", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        cli("capacity --inputs 2 --trials 1")
+    monkeypatch.delenv("PERCEPTRON_DEBUG")
+    cli.refuses("capacity --inputs 2 --trials 1", saying=["ZeroDivisionError", "This is a bug"])
+
+
+def test_slow_work_gets_a_progress_bar_on_a_terminal_alone():
+    Path("slow.py").write_text(
+        "import itertools, time\n"
+        "time.monotonic = itertools.count().__next__  # each look at the clock takes a second\n"
+        "import perceptron_cli.__main__"
+    )
+    line = "python slow.py capacity --inputs 2 --trials 2 --json"
+    shown = on_terminal(line, TERM="xterm")
+    shares = [int(share) for share in re.findall(r"Storing.*?(\d+)%", shown)]
+    assert (shares == sorted(shares), shares[-1], 50 in shares) == (True, 100, True)
+    assert "Storing" not in on_terminal(f"{line} 2>&1 | cat", TERM="xterm")

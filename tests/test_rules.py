@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from material import patterns, save_pairs, signs
 
 from perceptron_cli.core import activations as g
-from perceptron_cli.core.backprop import gradients, random_layers
+from perceptron_cli.core.backprop import Backprop, gradients, random_layers
 from perceptron_cli.core.exact import exact_rule, hebb_rule
 from perceptron_cli.core.network import Layer, Network
 from perceptron_cli.core.online import ExampleLearner, PairLearner
@@ -101,6 +101,30 @@ def test_backpropagation_matches_numerical_gradients(hidden, output):
             parameter[index] -= 2e-6
             assert slope[index] == pytest.approx((above - loss()) / 2e-6, abs=1e-6)
             parameter[index] += 1e-6
+
+
+def test_adam_takes_the_steps_of_its_formula():
+    rng = np.random.default_rng(0)
+    X, T = rng.normal(size=(20, 4)), np.eye(3)[rng.integers(3, size=20)]
+    inputs, order = Standardised((), X), np.arange(20)
+    ours, plain = (
+        random_layers([4, 5, 3], g.TANH, g.SOFTMAX, np.random.default_rng(1)) for _ in range(2)
+    )
+    learner = Backprop(inputs, T.__getitem__, ours, rate=0.01, planned=200)
+    parameters = [p for layer in plain for p in (layer.weights, layer.bias)]
+    means, squares = [0] * 4, [0] * 4
+    for t in range(1, 9):
+        learner.learn(order)
+        slopes = gradients(plain, (X - inputs.mean) / inputs.size, T)[0]
+        for i, parameter in enumerate(parameters):
+            slope = slopes[i] + 1e-5 * parameter
+            means[i] = 0.9 * means[i] + 0.1 * slope
+            squares[i] = 0.999 * squares[i] + 0.001 * slope**2
+            rate = 0.01 * (1 - (t - 1) / 10)
+            parameter -= rate * means[i] / (1 - 0.9**t) / np.sqrt(squares[i] / (1 - 0.999**t))
+    for layer, expected in zip(ours, plain, strict=True):
+        np.testing.assert_allclose(layer.weights, expected.weights, atol=1e-5)
+        np.testing.assert_allclose(layer.bias, expected.bias, atol=1e-5)
 
 
 @pytest.mark.parametrize("F", [5, 60])
