@@ -47,18 +47,15 @@ def save(model: Model, path: Path) -> None:
             key = next((key for key, array in arrays.items() if array is value), name)
             arrays[key] = value
             return key
-        if isinstance(value, Activation):
-            return value.name
-        if hasattr(value, "_asdict"):
-            return {key: described(part, f"{name}.{key}") for key, part in value._asdict().items()}
+        if isinstance(value, dict):
+            return {
+                key: described(part, f"{name}.{key}".lstrip(".")) for key, part in value.items()
+            }
+        if isinstance(value, list):
+            return [described(part, f"{name}{place}") for place, part in enumerate(value)]
         return value
 
-    layers = (*model.network.hidden, model.network.output)
-    fields = model._asdict()
-    del fields["network"]
-    description = {key: described(value, key) for key, value in fields.items()}
-    description["encoding"]["columns"] = [column._asdict() for column in model.encoding.columns]
-    description["layers"] = [described(layer, f"layer{i}") for i, layer in enumerate(layers)]
+    description = described(_written(model), "")
     if not all(np.isfinite(array).all() for array in arrays.values() if array.dtype.kind == "f"):
         raise InputError("The weights are not finite, so no model was written.")
     arrays[VERSION_KEY] = np.array(FORMAT_VERSION)
@@ -127,6 +124,72 @@ def _head(archive: zipfile.ZipFile, name: str) -> bytes:
             return member.read(64)
     except Exception:
         return b""
+
+
+def _written(model: Model) -> Json:
+    """Return the model under the format's own keys, whatever its fields are called."""
+
+    def layer(part: Layer | PatchLayer) -> Json:
+        if isinstance(part, PatchLayer):
+            return {"filters": part.filters}
+        factors = {"bias": part.bias, "inputs": part.inputs, "targets": part.targets}
+        return {"weights": part.weights, "activation": part.activation.name, **factors}
+
+    def column(part: Column) -> Json:
+        return {"name": part.name, "position": part.position, "values": part.values}
+
+    encoding, settings, outcome = model.encoding, model.settings, model.outcome
+    bounds = model.familiarity
+    return {
+        "job": model.job,
+        "names": model.names,
+        "counts": model.counts,
+        "inputs": model.inputs,
+        "targets": model.targets,
+        "encoding": {
+            "source": encoding.source,
+            "shape": encoding.shape,
+            "span": encoding.span,
+            "mean": encoding.mean,
+            "scale": encoding.scale,
+            "columns": [column(part) for part in encoding.columns],
+            "label": encoding.label and column(encoding.label),
+            "header": encoding.header,
+            "width": encoding.width,
+            "decimal": encoding.decimal,
+        },
+        "layers": [layer(part) for part in (*model.network.hidden, model.network.output)],
+        "coding": {"scale": model.coding.scale, "offset": model.coding.offset},
+        "unmix": model.unmix and layer(model.unmix),
+        "spread": model.spread,
+        "familiarity": bounds
+        and {
+            "depth": bounds.depth,
+            "scorer": layer(bounds.scorer),
+            "centres": bounds.centres,
+            "threshold": bounds.threshold,
+            "reach": bounds.reach,
+        },
+        "settings": {
+            "rule": settings.rule,
+            "hidden": settings.hidden,
+            "binarize": settings.binarize,
+            "seed": settings.seed,
+            "ridge": settings.ridge,
+            "rate": settings.rate,
+            "epochs": settings.epochs,
+            "steps": settings.steps,
+        },
+        "outcome": {
+            "ridge": outcome.ridge,
+            "held_out": outcome.held_out,
+            "held_out_examples": outcome.held_out_examples,
+            "rate": outcome.rate,
+            "steps": outcome.steps,
+            "ending": outcome.ending,
+            "curve": outcome.curve,
+        },
+    }
 
 
 def _model(saved: Json, array: Any) -> Model:
