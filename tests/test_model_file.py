@@ -15,12 +15,12 @@ from hypothesis import strategies as st
 from material import idx, photo, save, save_pairs, signs
 from PIL import Image
 
-from perceptron_cli.core.answers import respond
 from perceptron_cli.core.fitting import fit
-from perceptron_cli.core.model import Dataset, Encoding, Settings
-from perceptron_cli.data import model_file
 from perceptron_cli.data.arrays import parse_array
+from perceptron_cli.data.model_file import archive as model_file
 from perceptron_cli.errors import InputError
+from perceptron_cli.models.answers import respond
+from perceptron_cli.models.model import Dataset, Encoding, Settings
 
 RELEASED = Path(__file__).parent / "data/released"
 ANSWERS = json.loads((RELEASED / "answers.json").read_text())

@@ -7,7 +7,7 @@ import pytest
 from material import folder, grey, photo, save
 from PIL import Image, ImageCms
 
-from perceptron_cli.data.pictures import read_picture
+from perceptron_cli.data.pictures.reading import read_picture
 
 PHOTO = photo(0)
 IMAGE = Image.fromarray(PHOTO)

@@ -8,13 +8,13 @@ from material import patterns, save_pairs, signs
 
 from perceptron_cli.core import activations as g
 from perceptron_cli.core.backprop import Backprop, gradients, random_layers
+from perceptron_cli.core.centred import Centred
 from perceptron_cli.core.exact import exact_rule, hebb_rule
 from perceptron_cli.core.network import Layer, Network
 from perceptron_cli.core.online import ExampleLearner, PairLearner
-from perceptron_cli.core.patches import PatchLayer
 from perceptron_cli.core.patterns import binarize, to_grey, to_patterns
 from perceptron_cli.core.ridge import solve_ridge
-from perceptron_cli.core.standardised import Standardised
+from perceptron_cli.hidden.patches import PatchLayer
 from perceptron_cli.listener import SILENT
 
 SHAPES = [(4, 30, 7), (20, 30, 2), (50, 12, 3)]  # factored, dense from the M side, N side
@@ -65,7 +65,7 @@ def test_online_rule_matches_step_for_step(M, N, K, activation):
 def test_averaged_rule_matches_the_mean_of_every_step():
     rng = np.random.default_rng(0)
     X, labels, T = rng.normal(3, 2, (300, 9)), rng.integers(3, size=300), 2 * np.eye(3) - 1
-    inputs = Standardised((), X)
+    inputs = Centred((), X)
     learner = ExampleLearner(inputs, labels, T, g.THRESHOLD, rate=1)
     rows = np.column_stack([(X - inputs.mean) / inputs.size, np.full(300, inputs.constant)])
     W, history = np.zeros((3, 10)), []
@@ -106,7 +106,7 @@ def test_backpropagation_matches_numerical_gradients(hidden, output):
 def test_adam_takes_the_steps_of_its_formula():
     rng = np.random.default_rng(0)
     X, T = rng.normal(size=(20, 4)), np.eye(3)[rng.integers(3, size=20)]
-    inputs, order = Standardised((), X), np.arange(20)
+    inputs, order = Centred((), X), np.arange(20)
     ours, plain = (
         random_layers([4, 5, 3], g.TANH, g.SOFTMAX, np.random.default_rng(1)) for _ in range(2)
     )

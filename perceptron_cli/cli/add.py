@@ -17,11 +17,11 @@ def add(
     Example: perceptron add w.npz more-faces/ more-names/
     """
     from perceptron_cli.cli.making import remake, report
-    from perceptron_cli.core.editing import merged
-    from perceptron_cli.core.model import Dataset
     from perceptron_cli.data.datasets import read_for
     from perceptron_cli.data.source import Source
     from perceptron_cli.listener import Listener
+    from perceptron_cli.models.editing import merged
+    from perceptron_cli.models.model import Dataset
 
     def change(old: Dataset, listener: Listener) -> Dataset:
         new = read_for(old.names, Source(inputs, targets, pair), old.encoding, listener)

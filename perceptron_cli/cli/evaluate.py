@@ -27,11 +27,11 @@ def evaluate(
 
     Example: perceptron evaluate people.npz new-photos/ --noise 0,0.1,0.3
     """
-    from perceptron_cli.core import evaluation
-    from perceptron_cli.data import model_file
     from perceptron_cli.data.datasets import read_for
+    from perceptron_cli.data.model_file import archive as model_file
     from perceptron_cli.data.own_activation import attached
     from perceptron_cli.data.source import Source
+    from perceptron_cli.models import evaluation
     from perceptron_cli.show import evaluations as show
     from perceptron_cli.show.output import Reporter
 

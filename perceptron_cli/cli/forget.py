@@ -18,6 +18,6 @@ def forget(
     Example: perceptron forget w.npz cat robot
     """
     from perceptron_cli.cli.making import remake, report
-    from perceptron_cli.core.editing import without
+    from perceptron_cli.models.editing import without
 
     report(*remake(model, activation, lambda data, _: without(data, names)), model, as_json)

@@ -34,15 +34,15 @@ def gates(
 
     Example: perceptron gates --xor
     """
-    from perceptron_cli.core.gates import CLASSIC, Gate, Update, find_proof
+    from perceptron_cli.gates.units import CLASSIC, Gate, Update, find_proof
     from perceptron_cli.show import gates as show
 
     options.check_plot(plot, force)
     flags = (and_, or_, nand, xor, nor, xnor, not_)
     chosen = [gate for gate, flag in zip(CLASSIC.values(), flags, strict=True) if flag]
     if expression is not None or table is not None:
-        from perceptron_cli.core.expressions import parse_bits, parse_expression
-        from perceptron_cli.core.gate_design import design
+        from perceptron_cli.gates.design import design
+        from perceptron_cli.gates.expressions import parse_bits, parse_expression
 
         for text, parse in ((expression, parse_expression), (table, parse_bits)):
             chosen += [] if text is None else [design(text, *parse(text))]
@@ -52,9 +52,9 @@ def gates(
 
     results: list[tuple[Gate, list[Update] | None]] = [(gate, None) for gate in chosen]
     if learn:
-        from perceptron_cli.core import gate_learning
+        from perceptron_cli.gates import learning
 
-        results = [gate_learning.learn(gate, seed) for gate in chosen]
+        results = [learning.learn(gate, seed) for gate in chosen]
     if plot:
         from perceptron_cli.show.gate_plots import decision_lines
 

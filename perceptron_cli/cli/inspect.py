@@ -20,9 +20,10 @@ def inspect(
 
     Example: perceptron inspect w.npz --plot weights.png
     """
-    from perceptron_cli.core.views import fullness, most_alike, stored_overlaps
-    from perceptron_cli.data import files, model_file
+    from perceptron_cli.data import files
+    from perceptron_cli.data.model_file import archive as model_file
     from perceptron_cli.errors import listing
+    from perceptron_cli.models.inspection import fullness, most_alike, stored_overlaps
     from perceptron_cli.show import models
     from perceptron_cli.show.output import Reporter, facts, on_terminal, record
 

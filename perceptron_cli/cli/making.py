@@ -6,18 +6,18 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from perceptron_cli.core.answers import come_back
-from perceptron_cli.core.diagnosis import check_repeats, why_not_back
-from perceptron_cli.core.editing import stored_dataset
 from perceptron_cli.core.fitting import fit
-from perceptron_cli.core.hidden import parse_request
-from perceptron_cli.core.model import Dataset, Model, Settings
-from perceptron_cli.data import model_file
 from perceptron_cli.data.datasets import read_dataset
 from perceptron_cli.data.files import check_writable, locked
+from perceptron_cli.data.model_file import archive as model_file
 from perceptron_cli.data.own_activation import attached, named_activation
 from perceptron_cli.data.source import Source
 from perceptron_cli.errors import listing
+from perceptron_cli.hidden.choice import parse_request
+from perceptron_cli.models.answers import come_back
+from perceptron_cli.models.editing import stored_dataset
+from perceptron_cli.models.model import Dataset, Model, Settings
+from perceptron_cli.models.repeats import check_repeats, why_not_back
 from perceptron_cli.show import models
 from perceptron_cli.show.output import Reporter, facts, record
 

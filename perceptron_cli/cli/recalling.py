@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from perceptron_cli.core.answers import Answers, answer
 from perceptron_cli.core.patterns import Array, speckle
-from perceptron_cli.data import model_file
 from perceptron_cli.data.cues import read_cues
 from perceptron_cli.data.files import is_folder
+from perceptron_cli.data.model_file import archive as model_file
 from perceptron_cli.data.own_activation import attached
 from perceptron_cli.errors import InputError
+from perceptron_cli.models.answers import Answers, answer
 from perceptron_cli.show import answers as show
 from perceptron_cli.show.output import Reporter, on_terminal
 

@@ -32,8 +32,8 @@ def store(
     Example: perceptron store faces/ names/ -o w.npz
     """
     from perceptron_cli.cli.making import make, report
-    from perceptron_cli.core.model import Settings
     from perceptron_cli.data.source import Source
+    from perceptron_cli.models.model import Settings
 
     options.check_number("--ridge", ridge, low=0)
     if ridge and rule == "hebb":

@@ -47,10 +47,10 @@ def train(
     Example: perceptron train faces/ names/ -o w.npz --plot curve.png
     """
     from perceptron_cli.cli.making import make, report
-    from perceptron_cli.core.model import Settings
-    from perceptron_cli.data import model_file
+    from perceptron_cli.data.model_file import archive as model_file
     from perceptron_cli.data.own_activation import attached
     from perceptron_cli.data.source import Source
+    from perceptron_cli.models.model import Settings
     from perceptron_cli.show.models import hidden_option
     from perceptron_cli.show.output import on_terminal
 

@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from perceptron_cli.core.activations import RELU, TANH, THRESHOLD, Activation
+from perceptron_cli.core.centred import Centred
 from perceptron_cli.core.network import Layer
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.core.standardised import Standardised
 
 DEFAULT_RATE = 0.002
 
@@ -61,7 +61,7 @@ class Backprop:
 
     def __init__(
         self,
-        inputs: Standardised,
+        inputs: Centred,
         targets: Callable[[Array], Array],
         layers: Sequence[Layer],
         rate: float,

@@ -8,10 +8,10 @@ import numpy as np
 
 from perceptron_cli import limits
 from perceptron_cli.core.activations import BUILT_IN
-from perceptron_cli.core.model import Encoding, Ending, Job, Model
 from perceptron_cli.core.network import Layer
-from perceptron_cli.core.patches import SIDE, PatchLayer
 from perceptron_cli.core.patterns import Array
+from perceptron_cli.hidden.patches import SIDE, PatchLayer
+from perceptron_cli.models.model import Encoding, Ending, Job, Model
 
 
 def check_model(model: Model) -> None:

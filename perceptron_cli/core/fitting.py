@@ -7,17 +7,17 @@ import numpy as np
 from perceptron_cli import limits
 from perceptron_cli.core import storing
 from perceptron_cli.core.activations import LINEAR, SOFTMAX, THRESHOLD, Activation
-from perceptron_cli.core.answers import come_back
 from perceptron_cli.core.exact import unmixing
-from perceptron_cli.core.familiarity import calibrate
-from perceptron_cli.core.hidden import Request, candidates, choose, parse_request
-from perceptron_cli.core.lesson import Lesson, name_targets, reachable, target_coding
-from perceptron_cli.core.model import Dataset, Familiarity, Model, Outcome, Settings
 from perceptron_cli.core.network import Hidden, Layer, Network, feature_count, features
 from perceptron_cli.core.patterns import Array, binarize, first_copies
 from perceptron_cli.core.ridge import sample_rows, solve_ridge
 from perceptron_cli.errors import InputError
+from perceptron_cli.hidden.choice import Request, candidates, choose, parse_request
 from perceptron_cli.listener import SILENT, Listener
+from perceptron_cli.models.answers import come_back
+from perceptron_cli.models.model import Dataset, Familiarity, Model, Outcome, Settings
+from perceptron_cli.models.targets import Lesson, name_targets, reachable, target_coding
+from perceptron_cli.models.unknown import calibrate
 
 PROBE_EXAMPLES = 1500  # about this many are left out in turn
 
@@ -81,7 +81,7 @@ def fit(
         return bool(come_back(model_with(layers, Outcome()), data.inputs, data.labels).all())
 
     if trains:
-        from perceptron_cli.core.training import train
+        from perceptron_cli.models.training import train
 
         model = model_with(*train(lesson, widths, settings, start, learned, listener))
     elif data.job == "pairs":

@@ -5,13 +5,13 @@ import numpy as np
 from perceptron_cli import limits
 from perceptron_cli.core import backprop
 from perceptron_cli.core.activations import TANH, THRESHOLD
-from perceptron_cli.core.lesson import Lesson
-from perceptron_cli.core.model import Model, Settings
+from perceptron_cli.core.centred import Centred
 from perceptron_cli.core.network import Layer, features
 from perceptron_cli.core.online import ExampleLearner, PairLearner
 from perceptron_cli.core.patterns import Array, blocks, squared_lengths, to_patterns
-from perceptron_cli.core.standardised import Standardised
 from perceptron_cli.listener import Listener
+from perceptron_cli.models.model import Model, Settings
+from perceptron_cli.models.targets import Lesson
 
 Learner = PairLearner | ExampleLearner | backprop.Backprop
 
@@ -29,7 +29,7 @@ def online_learner(
         safe = rate if bounded else 1 / (max(_largest_square(part) for part in parts) or 1)
         rate = settings.rate or (rate if rate < 2 * safe else safe)
         return PairLearner(inputs, lesson.coded(), lesson.activation, rate, units), safe
-    rows = Standardised(lesson.hidden, lesson.inputs, listener)
+    rows = Centred(lesson.hidden, lesson.inputs, listener)
     safe = 1 / rows.width
     if not bounded:
         chunks = rows.chunks(np.arange(len(lesson.inputs)))
@@ -51,7 +51,7 @@ def layered_learner(
     listener: Listener,
 ) -> tuple[Learner, float]:
     """Return the learner, and a rate to try if it diverges."""
-    rows, targets = Standardised(lesson.hidden, lesson.inputs, listener), lesson.coded()
+    rows, targets = Centred(lesson.hidden, lesson.inputs, listener), lesson.coded()
     sizes = np.array([rows.width, *widths, targets.shape[1]])
     limits.check(int(sizes[:-1] @ sizes[1:]), limits.DENSE_WEIGHTS, "weights for --hidden")
     if start is None:

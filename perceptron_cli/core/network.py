@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from perceptron_cli.core.activations import LINEAR, Activation
-from perceptron_cli.core.patches import PatchLayer
 from perceptron_cli.core.patterns import Array, blocks, flat, mixed, overlaps, to_patterns
+from perceptron_cli.hidden.patches import PatchLayer
 
 
 class Layer(NamedTuple):

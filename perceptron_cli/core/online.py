@@ -3,9 +3,9 @@
 import numpy as np
 
 from perceptron_cli.core.activations import THRESHOLD, Activation
+from perceptron_cli.core.centred import Centred
 from perceptron_cli.core.network import Layer
 from perceptron_cli.core.patterns import Array, flat, overlaps, to_patterns
-from perceptron_cli.core.standardised import Standardised
 
 BLOCK = 32  # pairs whose fields come from one matrix product
 EARLIER = np.tri(BLOCK, BLOCK - 1, k=-1, dtype=np.float32)
@@ -96,7 +96,7 @@ class ExampleLearner:
 
     def __init__(
         self,
-        inputs: Standardised,
+        inputs: Centred,
         labels: Array,
         targets: Array,
         activation: Activation,

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from perceptron_cli.core.model import Encoding
 from perceptron_cli.core.patterns import Array, blocks
 from perceptron_cli.core.threads import threaded_maths
 from perceptron_cli.errors import InputError
+from perceptron_cli.models.model import Encoding
 
 FARTHEST = 1e6  # standard deviations, so that float32 cannot overflow
 

@@ -4,11 +4,11 @@ import numpy as np
 
 from perceptron_cli.core.activations import LINEAR, linear
 from perceptron_cli.core.exact import exact_rule, hebb_rule
-from perceptron_cli.core.lesson import Lesson
-from perceptron_cli.core.model import Settings
 from perceptron_cli.core.network import Layer, feature_count, features
 from perceptron_cli.core.patterns import Array, blocks, squared_lengths, to_patterns
 from perceptron_cli.core.ridge import one_hot
+from perceptron_cli.models.model import Settings
+from perceptron_cli.models.targets import Lesson
 
 
 def store_pairs(lesson: Lesson, settings: Settings) -> Layer:

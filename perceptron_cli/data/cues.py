@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_cli.core.model import Encoding
 from perceptron_cli.core.patterns import Array, flat
 from perceptron_cli.core.threads import threaded_map
 from perceptron_cli.data import arrays
 from perceptron_cli.data.files import contents, is_folder
-from perceptron_cli.data.folders import SUFFIXES, picture_files
-from perceptron_cli.data.pictures import Picture, Shape, fitted, read_picture
+from perceptron_cli.data.pictures.folders import SUFFIXES, picture_files
+from perceptron_cli.data.pictures.reading import Picture, Shape, fitted, read_picture
 from perceptron_cli.errors import InputError, describe
 from perceptron_cli.listener import Listener
+from perceptron_cli.models.model import Encoding
 
 PICTURES_AT_ONCE = 500
 
@@ -122,7 +122,7 @@ def _file_cues(source: str, encoding: Encoding, listener: Listener) -> Cues:
     if encoding.source == "table":
         if arrays.is_array(data):
             raise InputError(f"This model was made from a table, and {source} is an array.")
-        from perceptron_cli.data.table_inputs import read_unlabelled
+        from perceptron_cli.data.tables.reading import read_unlabelled
 
         inputs = read_unlabelled(data, source, encoding, listener)
         return Cues(Rows(source, range(1, len(inputs) + 1)), inputs)

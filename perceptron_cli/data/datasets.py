@@ -7,17 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from perceptron_cli import limits
-from perceptron_cli.core.editing import as_examples_of
-from perceptron_cli.core.model import Dataset, Encoding
-from perceptron_cli.core.names import natural_key
 from perceptron_cli.core.patterns import Array, flat
-from perceptron_cli.data import arrays, folders
+from perceptron_cli.data import arrays
 from perceptron_cli.data.cues import Rows, encoded_array
 from perceptron_cli.data.files import STANDARD_INPUT, contents, is_folder
-from perceptron_cli.data.picture_sets import read_folders
+from perceptron_cli.data.pictures import folders
+from perceptron_cli.data.pictures.sets import read_folders
 from perceptron_cli.data.source import Source
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
+from perceptron_cli.models.editing import as_examples_of
+from perceptron_cli.models.model import Dataset, Encoding
+from perceptron_cli.models.names import natural_key
 
 
 def read_dataset(source: Source, encoding: Encoding | None, listener: Listener) -> Dataset:
@@ -82,7 +83,7 @@ def _from_arrays(inputs: Array, source: Source, encoding: Encoding | None) -> Da
 def _from_table(
     raw: bytes, source: Source, encoding: Encoding | None, listener: Listener
 ) -> Dataset:
-    from perceptron_cli.data.table_inputs import read_labelled
+    from perceptron_cli.data.tables.reading import read_labelled
 
     if source.targets:
         raise InputError(

@@ -8,9 +8,9 @@ from types import ModuleType
 import numpy as np
 
 from perceptron_cli.core.activations import BUILT_IN, OUTPUTS, Activation
-from perceptron_cli.core.model import Model
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.errors import InputError
+from perceptron_cli.models.model import Model
 
 
 def named_activation(option: str) -> Activation:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from perceptron_cli.core.model import Job
-from perceptron_cli.data.folders import Pairing
-from perceptron_cli.data.pictures import Shape, shrunk
+from perceptron_cli.data.pictures.folders import Pairing
+from perceptron_cli.data.pictures.reading import Shape, shrunk
+from perceptron_cli.models.model import Job
 
 WORKING_PIXELS = {"pairs": 256 * 256, "examples": 2600}
 

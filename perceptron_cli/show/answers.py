@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_cli.core.answers import Answers
-from perceptron_cli.core.model import Model
 from perceptron_cli.core.patterns import Array, to_grey, to_patterns
 from perceptron_cli.core.ridge import one_hot
+from perceptron_cli.models.answers import Answers
+from perceptron_cli.models.model import Model
 from perceptron_cli.show.output import console, escaped, line, record
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from perceptron_cli.core.evaluation import Evaluation
 from perceptron_cli.errors import counted
+from perceptron_cli.models.evaluation import Evaluation
 from perceptron_cli.show.output import console, facts, on_terminal, record, table
 
 MOST_MISTAKES = 10

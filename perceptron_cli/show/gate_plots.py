@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from perceptron_cli.core.gates import Gate, Row, Units, all_rows
+from perceptron_cli.gates.units import Gate, Row, Units, all_rows
 from perceptron_cli.show.figures import BLUE, GREEN, ORANGE, PINK, figure, label
 
 EDGES = (-0.45, 1.45)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from perceptron_cli.core.gates import Gate, Proof, Row, Update, all_rows
+from perceptron_cli.gates.units import Gate, Proof, Row, Update, all_rows
 from perceptron_cli.show.output import line, number, on_terminal, record, say, table
 
 MOST_HIDDEN_SUMS = 2  # with more hidden units, a table shows only their bits

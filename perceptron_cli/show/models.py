@@ -1,9 +1,9 @@
 """Say what a model is."""
 
 from perceptron_cli.core.activations import COSINE
-from perceptron_cli.core.model import Model
-from perceptron_cli.core.patches import PatchLayer
 from perceptron_cli.errors import counted, listing
+from perceptron_cli.hidden.patches import PatchLayer
+from perceptron_cli.models.model import Model
 
 RULES = {"exact": "the exact rule", "hebb": "the Hebb rule", "online": "the online rule"}
 

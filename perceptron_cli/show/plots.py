@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from perceptron_cli.core.capacity import Load, cover
-from perceptron_cli.core.evaluation import Evaluation
-from perceptron_cli.core.model import Model
 from perceptron_cli.core.patterns import Array
+from perceptron_cli.models.evaluation import Evaluation
+from perceptron_cli.models.model import Model
 from perceptron_cli.show.figures import BLUE, ORANGE, figure, label, name_ticks
 from perceptron_cli.show.models import ending_text
 

@@ -48,7 +48,7 @@ def _trimmed(grey: Array) -> Array:
 
 def _blocks(grey: Array, width: int) -> Text:
     """Two pixels to a character: in greys where the terminal has them, and else as ink or none."""
-    from perceptron_cli.data.pictures import fitted
+    from perceptron_cli.data.pictures.reading import fitted
 
     rows = min(16, max(1, round(width * grey.shape[0] / grey.shape[1] / 2)))
     small = fitted(grey[None], (2 * rows, width))[0]

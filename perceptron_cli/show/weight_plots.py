@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 
-from perceptron_cli.core.model import Model
-from perceptron_cli.core.patches import SIDE, PatchLayer
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.core.views import input_effects, name_weights, patch_mosaics
+from perceptron_cli.hidden.patches import SIDE, PatchLayer
+from perceptron_cli.models.inspection import input_effects, name_weights, patch_mosaics
+from perceptron_cli.models.model import Model
 from perceptron_cli.show.figures import figure, label, name_ticks
 
 MOST_PICTURES = 40

@@ -5,9 +5,9 @@ from collections import Counter
 
 import numpy as np
 
-from perceptron_cli.data.cells import header_key, is_number, value_key
-from perceptron_cli.data.layout import Layout
-from perceptron_cli.data.tables import Table, Text, merged_text
+from perceptron_cli.data.tables.cells import header_key, is_number, value_key
+from perceptron_cli.data.tables.layout import Layout
+from perceptron_cli.data.tables.parsing import Table, Text, merged_text
 from perceptron_cli.errors import InputError, listing
 from perceptron_cli.listener import Listener
 

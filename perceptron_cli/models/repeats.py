@@ -4,7 +4,6 @@ import numpy as np
 
 from perceptron_cli.core.activations import OUTPUTS
 from perceptron_cli.core.exact import mid_grey
-from perceptron_cli.core.model import Dataset, Model
 from perceptron_cli.core.network import feature_count
 from perceptron_cli.core.patterns import (
     Array,
@@ -16,6 +15,7 @@ from perceptron_cli.core.patterns import (
 )
 from perceptron_cli.errors import InputError, listing
 from perceptron_cli.listener import Listener
+from perceptron_cli.models.model import Dataset, Model
 
 NEARLY_THE_SAME = 0.03  # root mean square difference of two patterns: four grey levels
 

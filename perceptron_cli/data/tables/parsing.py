@@ -8,8 +8,8 @@ import pyarrow
 import pyarrow.csv
 
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.data.cells import MISSING, is_gap, number, tidy, value_key
-from perceptron_cli.data.layout import Layout, not_utf8
+from perceptron_cli.data.tables.cells import MISSING, is_gap, number, tidy, value_key
+from perceptron_cli.data.tables.layout import Layout, not_utf8
 from perceptron_cli.errors import InputError
 
 

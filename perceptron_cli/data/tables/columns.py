@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from perceptron_cli.core.model import Column, Encoding
-from perceptron_cli.data.cells import header_key
-from perceptron_cli.data.layout import Layout
-from perceptron_cli.data.tables import Table
+from perceptron_cli.data.tables.cells import header_key
+from perceptron_cli.data.tables.layout import Layout
+from perceptron_cli.data.tables.parsing import Table
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
+from perceptron_cli.models.model import Column, Encoding
 
 MOST_VALUES = 200  # of one text column: the commonest get an input each
 ID_TITLE = re.compile(r"(?i:^(|index|unnamed: 0|(.*[ _.-])?id)$)|[a-z]I[dD]$")

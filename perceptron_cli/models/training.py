@@ -6,14 +6,14 @@ import numpy as np
 
 from perceptron_cli.core.activations import THRESHOLD
 from perceptron_cli.core.learners import Learner, layered_learner, online_learner
-from perceptron_cli.core.lesson import Lesson, tolerance
-from perceptron_cli.core.model import Ending, Model, Outcome, Settings
 from perceptron_cli.core.network import Layer, feature_count, features
 from perceptron_cli.core.online import ExampleLearner, PairLearner
 from perceptron_cli.core.patterns import to_patterns
 from perceptron_cli.core.separability import separable
 from perceptron_cli.errors import InputError
 from perceptron_cli.listener import Listener
+from perceptron_cli.models.model import Ending, Model, Outcome, Settings
+from perceptron_cli.models.targets import Lesson, tolerance
 
 PROOF_WORK = 4 * 10**8  # M min(M, N)^2, over all units tried: about a second
 FIRST_PROOF = 256  # the epoch at which a memory first looks for a proof, and then at each double

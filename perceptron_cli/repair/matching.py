@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from perceptron_cli.core.covers import visible_parts
 from perceptron_cli.core.patterns import Array, squared_lengths, to_grey, to_patterns
+from perceptron_cli.repair.covers import visible_parts
 
 MOST_UNEXPLAINED = 0.15  # of the cue's structure, for a stored picture to explain it
 LEAST_LEAD = 0.5  # ...and it must leave at most half of what the next best picture does

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from operator import and_, or_, xor
 
 from perceptron_cli import limits
-from perceptron_cli.core.gates import Row, all_rows
 from perceptron_cli.errors import InputError
+from perceptron_cli.gates.units import Row, all_rows
 
 SPELLINGS = {
     "not": ("!", "~", "¬"),

@@ -6,10 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from perceptron_cli.core.activations import THRESHOLD
-from perceptron_cli.core.despeckle import despeckled, speckled
-from perceptron_cli.core.familiarity import familiar
-from perceptron_cli.core.lesson import name_targets, tolerance
-from perceptron_cli.core.model import Model
 from perceptron_cli.core.network import features
 from perceptron_cli.core.patterns import (
     Array,
@@ -22,6 +18,10 @@ from perceptron_cli.core.patterns import (
 )
 from perceptron_cli.errors import InputError
 from perceptron_cli.listener import SILENT, Listener
+from perceptron_cli.models.model import Model
+from perceptron_cli.models.targets import name_targets, tolerance
+from perceptron_cli.models.unknown import familiar
+from perceptron_cli.repair.speckle import despeckled, speckled
 
 
 class Response(NamedTuple):
@@ -136,7 +136,7 @@ def _with_repair(model: Model, plain: Answers) -> Answers:
     result = plain._replace(seen=plain.cues.copy(), known=plain.known | copies)
     if copies.all():
         return result
-    from perceptron_cli.core.repair import Repairer
+    from perceptron_cli.repair.matching import Repairer
 
     repairer = Repairer(model.inputs)
     repairs = {row: repairer.repair(plain.cues[row]) for row in np.flatnonzero(~copies)}

@@ -12,7 +12,7 @@ from perceptron_cli.listener import SILENT, Listener
 KEPT_FEATURES = 2**25  # up to this many numbers are computed once, not in every epoch
 
 
-class Standardised:
+class Centred:
     """(features - mean) / size. Both are folded into the weights in the end, so cost nothing."""
 
     def __init__(self, hidden: Hidden, inputs: Array, listener: Listener = SILENT) -> None:

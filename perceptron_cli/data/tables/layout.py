@@ -9,8 +9,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from perceptron_cli import limits
-from perceptron_cli.data.cells import is_number, number, tidy
-from perceptron_cli.data.headers import find_header, numeric_columns, stands_out
+from perceptron_cli.data.tables.cells import is_number, number, tidy
+from perceptron_cli.data.tables.headers import find_header, numeric_columns, stands_out
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from perceptron_cli import limits
-from perceptron_cli.core.model import Dataset, Model
-from perceptron_cli.core.names import natural_key, places_in
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
+from perceptron_cli.models.model import Dataset, Model
+from perceptron_cli.models.names import natural_key, places_in
 
 
 def stored_dataset(model: Model) -> Dataset:

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from perceptron_cli import limits
-from perceptron_cli.core.answers import answer, nearest_targets
-from perceptron_cli.core.model import Dataset, Model
-from perceptron_cli.core.names import places_in
 from perceptron_cli.core.patterns import Array, blocks, first_copies, speckle
 from perceptron_cli.errors import InputError, listing
 from perceptron_cli.listener import Listener
+from perceptron_cli.models.answers import answer, nearest_targets
+from perceptron_cli.models.model import Dataset, Model
+from perceptron_cli.models.names import places_in
 
 STRANGER = -1  # the label of an input whose name the model does not have
 

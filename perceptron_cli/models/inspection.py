@@ -6,10 +6,10 @@ import numpy as np
 
 from perceptron_cli.core.activations import THRESHOLD
 from perceptron_cli.core.exact import overlap_matrix
-from perceptron_cli.core.model import Model
 from perceptron_cli.core.network import Layer, features
-from perceptron_cli.core.patches import GRID, SIDE, PatchLayer
 from perceptron_cli.core.patterns import Array, binarize, mixed
+from perceptron_cli.hidden.patches import GRID, SIDE, PatchLayer
+from perceptron_cli.models.model import Model
 
 MOST_OVERLAPS = 3000  # inputs; of more, an even sample is taken
 

@@ -8,10 +8,10 @@ import numpy as np
 from perceptron_cli import limits
 from perceptron_cli.core.activations import COSINE
 from perceptron_cli.core.network import Hidden, Layer, features
-from perceptron_cli.core.patches import DEFAULT_FILTERS, learn_patch_layer
 from perceptron_cli.core.patterns import Array, to_patterns
 from perceptron_cli.core.ridge import choose_ridge, sample_rows
 from perceptron_cli.errors import InputError
+from perceptron_cli.hidden.patches import DEFAULT_FILTERS, learn_patch_layer
 
 TRIAL_EXAMPLES = 600
 FREQUENCIES = (0.25, 0.5, 1.0, 2.0, 4.0)  # of random units, in radians for a typical input

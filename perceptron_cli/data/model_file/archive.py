@@ -11,13 +11,13 @@ import numpy as np
 from perceptron_cli import limits
 from perceptron_cli.core.activations import BUILT_IN, Activation, Coding, linear
 from perceptron_cli.core.consistency import check_model
-from perceptron_cli.core.model import Column, Encoding, Familiarity, Model, Outcome, Settings
 from perceptron_cli.core.network import Layer, Network
-from perceptron_cli.core.patches import PatchLayer
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.data import files
 from perceptron_cli.data.arrays import parse_array
 from perceptron_cli.errors import InputError
+from perceptron_cli.hidden.patches import PatchLayer
+from perceptron_cli.models.model import Column, Encoding, Familiarity, Model, Outcome, Settings
 
 FORMAT_VERSION = 1
 VERSION_KEY = "format_version"

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
-from perceptron_cli.core.model import Job
-from perceptron_cli.core.names import name_key, natural_key, places_in
-from perceptron_cli.data.pictures import picture_shape
+from perceptron_cli.data.pictures.reading import picture_shape
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
+from perceptron_cli.models.model import Job
+from perceptron_cli.models.names import name_key, natural_key, places_in
 
 Pairing = Literal["name", "order"]
 

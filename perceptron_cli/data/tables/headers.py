@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from perceptron_cli.data.cells import header_key, is_gap, is_number, number
+from perceptron_cli.data.tables.cells import header_key, is_gap, is_number, number
 
 Rows = Sequence[Sequence[str]]
 

@@ -5,15 +5,15 @@ import os
 import numpy as np
 
 from perceptron_cli import limits
-from perceptron_cli.core.editing import in_order, on_one_canvas
-from perceptron_cli.core.model import Dataset, Encoding
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.data import folders
 from perceptron_cli.data.cues import read_pictures
-from perceptron_cli.data.pictures import Shape, picture_shape, read_picture, shrunk
+from perceptron_cli.data.pictures import folders
+from perceptron_cli.data.pictures.reading import Shape, picture_shape, read_picture, shrunk
 from perceptron_cli.data.source import Source
 from perceptron_cli.errors import InputError, listing
 from perceptron_cli.listener import Listener
+from perceptron_cli.models.editing import in_order, on_one_canvas
+from perceptron_cli.models.model import Dataset, Encoding
 
 CARD_PIXELS = 512 * 512
 

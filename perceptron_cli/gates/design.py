@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import count, pairwise, product
 from operator import mul
 
-from perceptron_cli.core.gates import Gate, Row, Units, dot, find_proof, rows_of
+from perceptron_cli.gates.units import Gate, Row, Units, dot, find_proof, rows_of
 
 
 def design(name: str, inputs: Sequence[str], table: Row) -> Gate:

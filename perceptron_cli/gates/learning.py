@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import count
 
-from perceptron_cli.core.gates import Gate, Row, Units, Update, dot, find_proof, rows_of
+from perceptron_cli.gates.units import Gate, Row, Units, Update, dot, find_proof, rows_of
 
 HOPELESS_EPOCHS = 8  # shown at most, of a unit for which there is a proof
 
@@ -56,12 +56,12 @@ def _learn_layers(designed: Gate, seed: int) -> list[Units]:
 
     from perceptron_cli.core.activations import TANH, THRESHOLD
     from perceptron_cli.core.backprop import Backprop, random_layers
+    from perceptron_cli.core.centred import Centred
     from perceptron_cli.core.online import PairLearner
-    from perceptron_cli.core.standardised import Standardised
 
     table = designed.outputs()
     rows, signs = np.array(rows_of(table), np.float32), 2.0 * np.array(table)[:, None] - 1
-    rng, inputs, order = np.random.default_rng(seed), Standardised((), rows), np.arange(len(rows))
+    rng, inputs, order = np.random.default_rng(seed), Centred((), rows), np.arange(len(rows))
     width, patience = len(designed.layers[0].biases), max(1, 128 // len(rows))
     for attempt in count():
         units = width * 3 ** (attempt // patience)

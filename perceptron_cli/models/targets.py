@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from perceptron_cli.core.activations import SOFTMAX, THRESHOLD, Activation, Coding, coding_for
-from perceptron_cli.core.model import Job
 from perceptron_cli.core.network import Hidden
 from perceptron_cli.core.patterns import Array, binarize, to_patterns
 from perceptron_cli.core.ridge import one_hot
 from perceptron_cli.errors import InputError
 from perceptron_cli.listener import Listener
+from perceptron_cli.models.model import Job
 
 
 class Lesson(NamedTuple):

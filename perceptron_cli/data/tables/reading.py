@@ -3,15 +3,15 @@
 import numpy as np
 
 from perceptron_cli import limits
-from perceptron_cli.core.model import Column, Encoding
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.core.scaling import standardise
-from perceptron_cli.data.columns import input_columns, positions_in
-from perceptron_cli.data.labels import check_labels, label_position, read_labels
-from perceptron_cli.data.layout import Layout, find_layout
-from perceptron_cli.data.tables import Table, Text
+from perceptron_cli.data.tables.columns import input_columns, positions_in
+from perceptron_cli.data.tables.labels import check_labels, label_position, read_labels
+from perceptron_cli.data.tables.layout import Layout, find_layout
+from perceptron_cli.data.tables.parsing import Table, Text
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
+from perceptron_cli.models.model import Column, Encoding
 
 
 def read_labelled(

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from perceptron_cli.core.model import Familiarity
 from perceptron_cli.core.network import Layer
 from perceptron_cli.core.patterns import Array, squared_lengths, to_patterns
 from perceptron_cli.core.ridge import Probe
+from perceptron_cli.models.model import Familiarity
 
 STRANGERS_NAMED = 0.03
 KNOWN_REFUSED = 0.05

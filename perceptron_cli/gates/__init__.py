@@ -1,0 +1,1 @@
+"""Logic gates from step units."""

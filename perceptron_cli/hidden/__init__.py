@@ -1,0 +1,1 @@
+"""Fixed hidden layers, one file each, and the choice among them."""

@@ -1,0 +1,1 @@
+"""The memory and the recogniser: how they are fitted, and how they answer."""

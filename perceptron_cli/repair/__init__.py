@@ -1,0 +1,1 @@
+"""Undo damage to a cue before the network sees it."""
