@@ -1,6 +1,7 @@
 """The errors that a user can fix."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 
 class InputError(Exception):
@@ -25,3 +26,12 @@ def describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     return str(error)
+
+
+@contextmanager
+def as_input_error() -> Iterator[None]:
+    """Raise the system's own errors, such as a missing file, as ones that the user can fix."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(describe(error)) from error

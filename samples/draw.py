@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageFont
 
-from perceptron_cli.core.patterns import speckle
+from perceptron_cli.repair.speckle import speckle
 from perceptron_cli.show.lettering import own_font
 
 HERE = Path(__file__).parent
@@ -241,7 +241,8 @@ def main() -> None:
     save(portrait(rabbit, light=0.45), "cues/dark-rabbit.png")
     save(ImageChops.offset(portrait(robot), 5, -4), "cues/shifted-robot.png")
     grey = np.asarray(portrait(owl).convert("L"))[None]
-    save(Image.fromarray(speckle(grey, 0.5, np.random.default_rng(0))[0]), "cues/speckled-owl.png")
+    speckled = speckle(grey, 0.5, np.uint8([0, 255]), np.random.default_rng(0))
+    save(Image.fromarray(speckled[0]), "cues/speckled-owl.png")
     covered = portrait(panda)
     covered.paste("#c0392b", (0, 52, SIDE, SIDE))
     save(covered, "cues/covered-panda.png")

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import pickle
+import shutil
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -12,15 +13,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from material import idx, photo, save, save_pairs, signs
+from material import folder, idx, photo, save, save_pairs, signs
 from PIL import Image
 
-from perceptron_cli.core.fitting import fit
+import perceptron_cli as perceptron
 from perceptron_cli.data.arrays import parse_array
-from perceptron_cli.data.model_file import archive as model_file
 from perceptron_cli.errors import InputError
-from perceptron_cli.models.answers import respond
-from perceptron_cli.models.model import Dataset, Encoding, Settings
 
 RELEASED = Path(__file__).parent / "data/released"
 ANSWERS = json.loads((RELEASED / "answers.json").read_text())
@@ -43,24 +41,31 @@ def test_a_released_model_opens_and_answers_as_it_did(cli, name):
     st.booleans(),
 )
 def test_saving_and_loading_changes_no_answer(seed, rule, hidden, pairs):
-    pictures = np.array([photo(seed + number, 9, 8) for number in range(9)])
-    labels = np.arange(6) // (1 if pairs else 2)
-    names = [str(label) for label in range(labels.max() + 1)]
-    cards = pictures[: len(names), :5]
-    data = Dataset(
-        "pairs" if pairs else "examples",
-        Encoding("folder", (8, 9)),
-        pictures[:6],
-        labels,
-        names,
-        cards,
-        [],
+    shutil.rmtree("in", ignore_errors=True)
+    names = "abcdef"[: 6 if pairs else 3]
+    files = (
+        [f"{name}.png" for name in names]
+        if pairs
+        else [f"{n}/{i}.png" for n in names for i in "12"]
     )
-    model = fit(data, Settings(rule, hidden, epochs=3))
-    model_file.save(model, Path("w.npz"))
-    loaded = model_file.load(Path("w.npz"))
-    for before, after in zip(respond(model, pictures), respond(loaded, pictures), strict=True):
-        np.testing.assert_array_equal(before, after)
+    folder("in/faces", files, seed, width=9, height=8)
+    folder("in/cards", [f"{name}.png" for name in names], seed + 9, width=9, height=5)
+    options = {"epochs": 3} if rule == "online" else {"rule": rule}
+    make = perceptron.train if rule == "online" else perceptron.store
+    model = make("in/faces", "in/cards", hidden=hidden, **options)
+    perceptron.save(model, "w.npz")
+    loaded, cues = perceptron.load("w.npz"), np.array([photo(seed + n, 9, 8) for n in range(9)])
+    assert perceptron.recall(loaded, cues) == perceptron.recall(model, cues)
+    assert loaded.summary() == model.summary()
+
+
+@pytest.mark.parametrize("name", ANSWERS)
+def test_a_released_model_is_whole_when_saved_again(cli, name):
+    perceptron.save(perceptron.load(RELEASED / name), "new.npz")
+    cues = [RELEASED / cue for cue in ANSWERS[name]["cues"]]
+    for command, rest in (("recall", [*cues, ANSWERS[name]["options"]]), ("inspect", [])):
+        old, new = (cli.json(command, m, *rest, code=None) for m in (RELEASED / name, "new.npz"))
+        assert old == new
 
 
 def test_the_file_is_small_plain_and_private(cli):
@@ -72,7 +77,7 @@ def test_the_file_is_small_plain_and_private(cli):
     assert b"a-photographer" not in Path("model").read_bytes()
     assert Path("model").stat().st_size < 3 * 96 * 96
     with np.load("model", allow_pickle=False) as arrays:
-        assert dict(arrays)["format_version"] == 1
+        assert dict(arrays)["format_version"] == 2
 
 
 def archive(**arrays):
@@ -93,7 +98,7 @@ def test_a_bad_model_is_refused_saying_which(cli, memory, command, cause):
         "pickle": pickle.dumps([1]),
         "pickled": archive(W=np.array([{}])),
         "foreign": archive(W=np.eye(2)),
-        "newer": archive(**arrays | {"format_version": 2}),
+        "newer": archive(**arrays | {"format_version": 3}),
         "version -3": archive(**arrays | {"format_version": -3}),
         "damaged": whole[:999] + bytes([whole[999] ^ 1]) + whole[1000:],
     }
@@ -175,13 +180,15 @@ def places(value):
 @settings(max_examples=500)
 @given(
     st.sampled_from(sorted(ANSWERS)),
+    st.booleans(),
     st.integers(0, 9999),
     st.sampled_from(
         [None, True, -1, 0, 3, 1e300, "", "inputs", "layer0.weights", "table", [], [1], {}]
     ),
 )
-def test_a_mutated_model_gives_answers_or_a_clear_error(cli, name, place, value):
-    arrays = dict(np.load(RELEASED / name))
+def test_a_mutated_model_gives_answers_or_a_clear_error(cli, name, anew, place, value):
+    perceptron.save(perceptron.load(RELEASED / name), "anew.npz")
+    arrays = dict(np.load("anew.npz" if anew else RELEASED / name))
     description = json.loads(arrays["perceptron"].item())
     parent, key = (found := list(places(description)))[place % len(found)]
     parent[key] = value

@@ -142,3 +142,15 @@ def test_numbered_files_are_examples_of_their_folder_even_where_names_are_number
     cli("add w.npz more/7")
     (record,) = cli.json("evaluate w.npz more/7")
     assert record["confusion"][7][7] == record["examples"] == 9
+
+
+def test_forgetting_the_widest_card_gives_the_file_of_storing_anew(cli):
+    folder("faces", ["a.png", "b.png", "c.png"])
+    for name, width in (("a", 20), ("b", 25), ("c", 60)):
+        save(f"names/{name}.png", photo(width, width, 10))
+    cli("store faces names -o w.npz")
+    cli("forget w.npz c")
+    for kind in ("faces", "names"):
+        Path(kind, "c.png").unlink()
+    cli("store faces names -o anew.npz")
+    assert Path("w.npz").read_bytes() == Path("anew.npz").read_bytes()

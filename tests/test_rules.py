@@ -10,8 +10,9 @@ from perceptron_cli.core import activations as g
 from perceptron_cli.core.backprop import Backprop, gradients, random_layers
 from perceptron_cli.core.centred import Centred
 from perceptron_cli.core.exact import exact_rule, hebb_rule
+from perceptron_cli.core.features import Features
 from perceptron_cli.core.network import Layer, Network
-from perceptron_cli.core.online import ExampleLearner, PairLearner
+from perceptron_cli.core.online import ExampleLearner, PairLearner, online_rule
 from perceptron_cli.core.patterns import binarize, to_grey, to_patterns
 from perceptron_cli.core.ridge import solve_ridge
 from perceptron_cli.hidden.patches import PatchLayer
@@ -56,16 +57,18 @@ def test_online_rule_matches_step_for_step(M, N, K, activation):
     X, Z, rng = signs(0, M, N), signs(1, M, K), np.random.default_rng(2)
     learner, W = PairLearner(X, Z, activation), np.zeros((K, N))
     for order in [*rng.integers(M, size=(9, 1)), *(rng.permutation(M) for _ in range(9)), [0, 0]]:
+        plain = online_rule(W, zip(X[order], Z[order], strict=True), activation, 1 / N)
         for i in order:
             W += np.outer(Z[i] - activation.function(W @ X[i]), X[i]) / N
         learner.learn(order)
+        np.testing.assert_allclose(plain, W, atol=1e-9)
         np.testing.assert_allclose(learner.layers()[0].dense(), W, atol=1e-9)
 
 
 def test_averaged_rule_matches_the_mean_of_every_step():
     rng = np.random.default_rng(0)
     X, labels, T = rng.normal(3, 2, (300, 9)), rng.integers(3, size=300), 2 * np.eye(3) - 1
-    inputs = Centred((), X)
+    inputs = Centred(Features.of(X))
     learner = ExampleLearner(inputs, labels, T, g.THRESHOLD, rate=1)
     rows = np.column_stack([(X - inputs.mean) / inputs.size, np.full(300, inputs.constant)])
     W, history = np.zeros((3, 10)), []
@@ -106,7 +109,7 @@ def test_backpropagation_matches_numerical_gradients(hidden, output):
 def test_adam_takes_the_steps_of_its_formula():
     rng = np.random.default_rng(0)
     X, T = rng.normal(size=(20, 4)), np.eye(3)[rng.integers(3, size=20)]
-    inputs, order = Centred((), X), np.arange(20)
+    inputs, order = Centred(Features.of(X)), np.arange(20)
     ours, plain = (
         random_layers([4, 5, 3], g.TANH, g.SOFTMAX, np.random.default_rng(1)) for _ in range(2)
     )
@@ -138,7 +141,7 @@ def test_ridge_and_its_left_out_scores_match_solving_again(F):
             A[kept].T @ A[kept] + penalty, A[kept].T @ np.eye(3)[labels[kept]]
         )
 
-    layer, probe = solve_ridge((), H, labels, 0.2, np.arange(24), SILENT)
+    layer, probe = solve_ridge(Features.of(H), labels, 0.2, np.arange(24), SILENT)
     np.testing.assert_allclose(layer.run(H), scores(labels >= 0), atol=1e-4)
     alone = [scores(np.arange(24) != row)[row] for row in range(24)]
     np.testing.assert_allclose(probe.left_out(), alone, atol=1e-4)

@@ -1,3 +1,5 @@
+from typer import Exit
+
 from perceptron_cli.cli import options
 
 
@@ -16,15 +18,14 @@ def add(
 
     Example: perceptron add w.npz more-faces/ more-names/
     """
-    from perceptron_cli.cli.making import remake, report
-    from perceptron_cli.data.datasets import read_for
-    from perceptron_cli.data.source import Source
-    from perceptron_cli.listener import Listener
-    from perceptron_cli.models.editing import merged
-    from perceptron_cli.models.model import Dataset
+    from perceptron_cli import api
+    from perceptron_cli.data.files import locked
+    from perceptron_cli.show.output import Reporter
+    from perceptron_cli.show.reports import report
 
-    def change(old: Dataset, listener: Listener) -> Dataset:
-        new = read_for(old.names, Source(inputs, targets, pair), old.encoding, listener)
-        return merged(old, new, listener)
-
-    report(*remake(model, activation, change), model, as_json)
+    with locked(model), Reporter() as listener:
+        changed = api.add(
+            api.load(model), inputs, targets, pair=pair, activation=activation, listener=listener
+        )
+        api.save(changed, model)
+    raise Exit(report(changed, model, as_json))

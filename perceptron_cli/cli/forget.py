@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Exit
 
 from perceptron_cli.cli import options
 
@@ -17,7 +17,12 @@ def forget(
 
     Example: perceptron forget w.npz cat robot
     """
-    from perceptron_cli.cli.making import remake, report
-    from perceptron_cli.models.editing import without
+    from perceptron_cli import api
+    from perceptron_cli.data.files import locked
+    from perceptron_cli.show.output import Reporter
+    from perceptron_cli.show.reports import report
 
-    report(*remake(model, activation, lambda data, _: without(data, names)), model, as_json)
+    with locked(model), Reporter() as listener:
+        changed = api.forget(api.load(model), names, activation=activation, listener=listener)
+        api.save(changed, model)
+    raise Exit(report(changed, model, as_json))

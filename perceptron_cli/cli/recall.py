@@ -41,12 +41,18 @@ def recall(
 
     Example: perceptron recall w.npz face.png
     """
-    from perceptron_cli.cli.recalling import Recall
+    from perceptron_cli import api
+    from perceptron_cli.cli.delivery import Delivery
+    from perceptron_cli.data.outputs import Destination
+    from perceptron_cli.data.own_activation import attached
+    from perceptron_cli.show import answers as show
+    from perceptron_cli.show.output import Reporter
 
-    options.check_one_of(raw=raw, guess=guess, threshold=threshold)
-    options.check_number("--threshold", threshold)
-    options.check_number("--noise", noise, 0, 1)
     options.check_plot(plot, force, model, output, *cues)
-    form = "json" if as_json else "brief" if brief else "full"
-    job = Recall(model, activation, cues, output, plot, clean, form, force)
-    raise typer.Exit(job.run(not raw, raw or guess, threshold, noise, seed))
+    ready = attached(api.load(model), activation)
+    destination = None if output is None else Destination(output, str(model), cues, force)
+    tell = show.as_json if as_json else show.as_name if brief else show.in_full()
+    with Reporter() as listener:
+        batches = api.recall_batches(ready, cues, raw, guess, threshold, noise, seed, listener)
+        code = Delivery(ready, cues, tell, destination, plot, clean).deliver(batches, listener)
+    raise typer.Exit(code)

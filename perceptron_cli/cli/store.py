@@ -1,9 +1,8 @@
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import Exit, Option
 
 from perceptron_cli.cli import options
-from perceptron_cli.errors import InputError
 
 
 def store(
@@ -31,13 +30,26 @@ def store(
 
     Example: perceptron store faces/ names/ -o w.npz
     """
-    from perceptron_cli.cli.making import make, report
-    from perceptron_cli.data.source import Source
-    from perceptron_cli.models.model import Settings
+    from perceptron_cli import api
+    from perceptron_cli.data.model_file.archive import check_output
+    from perceptron_cli.show.output import Reporter
+    from perceptron_cli.show.reports import report
 
-    options.check_number("--ridge", ridge, low=0)
-    if ridge and rule == "hebb":
-        raise InputError("--ridge is for the exact rule, not for --rule hebb.")
-    source = Source(inputs, targets, pair, label, options.picture_shape(size))
-    settings = Settings(rule, hidden, binarize, seed, ridge=ridge)
-    report(*make(source, settings, activation, output), output, as_json)
+    check_output(output, inputs, targets)
+    with Reporter() as listener:
+        model = api.store(
+            inputs,
+            targets,
+            rule=rule,
+            ridge=ridge,
+            activation=activation,
+            hidden=hidden,
+            size=size,
+            binarize=binarize,
+            pair=pair,
+            label=label,
+            seed=seed,
+            listener=listener,
+        )
+    api.save(model, output)
+    raise Exit(report(model, output, as_json))

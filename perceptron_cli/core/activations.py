@@ -43,21 +43,27 @@ class Activation(NamedTuple):
 
     name: str
     function: Function
-    inverse: Function = linear  # a field at which g gives the value
-    reach: tuple[float, float] | None = None  # the outputs to aim for, where g is bounded
+    inverse: Function | None = None  # a field at which g gives the value, unless that is the value
+    span: tuple[float, float] | None = None  # the outputs to aim for, where g is bounded
+    slope: Function = np.ones_like  # g', from g's output, for hidden units that learn
+    tolerance: float = 1 / 255  # of the targets' range: an output so near counts as right
+    binary: bool = False  # it gives only the two ends of its span
+    sums_to_one: bool = False
+
+    def field_for(self, outputs: Array) -> Array:
+        return self.inverse(outputs) if self.inverse else outputs
 
 
 LINEAR = Activation("linear", linear)
-THRESHOLD = Activation("threshold", np.sign, reach=(-1, 1))
-TANH = Activation("tanh", np.tanh, np.arctanh, (-0.9, 0.9))
+THRESHOLD = Activation("threshold", np.sign, span=(-1, 1), binary=True)
+TANH = Activation("tanh", np.tanh, np.arctanh, (-0.9, 0.9), lambda outputs: 1 - outputs**2)
 SIGMOID = Activation("sigmoid", sigmoid, lambda outputs: -np.log(1 / outputs - 1), (0.05, 0.95))
-RELU = Activation("relu", relu, reach=(0, np.inf))
-SOFTMAX = Activation("softmax", softmax, lambda outputs: 16 * outputs)  # e^-16 is as good as 0
-COSINE = Activation("cosine", np.cos)  # for random hidden units only
+RELU = Activation("relu", relu, span=(0, np.inf), slope=lambda outputs: outputs > 0)
+# Softmax only ever approaches 0 and 1. A lead of 16 in the fields is as good as reaching them.
+SOFTMAX = Activation("softmax", softmax, lambda y: 16 * y, tolerance=0.1, sums_to_one=True)
 
-OUTPUTS = {g.name: g for g in (LINEAR, THRESHOLD, TANH, SIGMOID, RELU, SOFTMAX)}
-FUNCTIONS = {"step": step, **{name: g.function for name, g in OUTPUTS.items()}}
-BUILT_IN = {**OUTPUTS, COSINE.name: COSINE}
+BUILT_IN = {g.name: g for g in (LINEAR, THRESHOLD, TANH, SIGMOID, RELU, SOFTMAX)}
+FUNCTIONS = {"step": step, **{name: g.function for name, g in BUILT_IN.items()}}
 
 
 class Coding(NamedTuple):
@@ -74,11 +80,13 @@ class Coding(NamedTuple):
 
 
 def coding_for(activation: Activation, low: float, high: float) -> Coding:
-    """Return a coding that brings targets from `low` to `high` within the reach of g."""
-    if activation.reach is None:
+    """Return a coding that brings targets from `low` to `high` within the span of g."""
+    if activation.span is None:
         return Coding()
-    bottom, top = activation.reach
-    if bottom <= low and high <= top and activation is not THRESHOLD:
+    bottom, top = activation.span
+    if activation.binary and low == high:  # one value alone goes to the end on its own side of 0
+        low, high = (low, low + 2) if low <= 0 else (high - 2, high)
+    elif bottom <= low and high <= top and not activation.binary:
         return Coding()
     scale = (min(top, 1) - bottom) / (high - low or 1)
     return Coding(scale, bottom - scale * low)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from perceptron_cli.core.activations import RELU, TANH, THRESHOLD, Activation
+from perceptron_cli.core.activations import RELU, TANH, Activation
 from perceptron_cli.core.centred import Centred
 from perceptron_cli.core.network import Layer
 from perceptron_cli.core.patterns import Array
@@ -25,14 +25,13 @@ def gradients(layers: Sequence[Layer], inputs: Array, targets: Array) -> tuple[l
         signals.append(layer.run(signals[-1]))
     fields, activation = layers[-1].fields(signals[-1]), layers[-1].activation
     errors = activation.function(fields) - targets
-    deltas = (np.tanh(fields) - targets if activation is THRESHOLD else errors) / len(inputs)
+    deltas = (np.tanh(fields) - targets if activation.binary else errors) / len(inputs)
     slopes: list[Array] = []
     for depth in reversed(range(len(layers))):
         below = signals[depth]
         slopes[:0] = deltas.T @ below, deltas.sum(axis=0)
         if depth:
-            steepness = below > 0 if layers[depth - 1].activation is RELU else 1 - below**2
-            deltas = deltas @ layers[depth].weights * steepness
+            deltas = deltas @ layers[depth].weights * layers[depth - 1].activation.slope(below)
     return slopes, errors
 
 
@@ -69,7 +68,7 @@ class Backprop:
     ) -> None:
         self.inputs, self.targets, self.current = inputs, targets, layers
         self.rate, self.planned = rate, planned
-        self.batch = 256 if len(inputs.inputs) > 10_000 else 32
+        self.batch = 256 if len(inputs.features) > 10_000 else 32
         self.parameters = [
             p for layer in layers for p in (layer.weights, layer.bias) if p is not None
         ]

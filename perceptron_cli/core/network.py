@@ -1,12 +1,11 @@
-"""The network: R = g(W S), after an optional hidden layer."""
+"""The network: R = g(W S), after any hidden layers that were learned."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from perceptron_cli.core.activations import LINEAR, Activation
-from perceptron_cli.core.patterns import Array, blocks, flat, mixed, overlaps, to_patterns
-from perceptron_cli.hidden.patches import PatchLayer
+from perceptron_cli.core.patterns import Array, mixed, overlaps, to_patterns
 
 
 class Layer(NamedTuple):
@@ -55,32 +54,36 @@ class Layer(NamedTuple):
         return weights if self.inputs is None else mixed(weights, self.inputs)
 
 
-Hidden = tuple[PatchLayer | Layer, ...]
+class Signals(NamedTuple):
+    """What P stimuli become in the output units."""
 
-
-def features(hidden: Hidden, stimuli: Array) -> Array:
-    """Return what the hidden layers make of the stimuli: the stimuli themselves if none."""
-    for layer in hidden:
-        stimuli = layer.run(stimuli)
-    return stimuli
-
-
-def feature_count(hidden: Hidden, stimuli: Array) -> int:
-    """Return the width of `features`."""
-    return hidden[-1].shape[0] if hidden else int(flat(stimuli).shape[1])
+    coefficients: Array  # as in `Layer.coefficients`
+    fields: Array  # (P, K)
+    outputs: Array  # (P, K)
 
 
 class Network(NamedTuple):
     """Hidden layers, if any, and then the output units."""
 
     output: Layer
-    hidden: Hidden = ()
+    hidden: tuple[Layer, ...] = ()
 
-    def batches(self, count: int, width: int = 0) -> list[slice]:
-        """Split `count` stimuli so that no layer, nor `width` numbers each, takes much memory."""
-        widths = [width, *self.output.shape, *(layer.shape[0] for layer in self.hidden)]
-        return list(blocks(count, max(widths), 2**24))
+    @property
+    def layers(self) -> tuple[Layer, ...]:
+        return *self.hidden, self.output
+
+    def last_inputs(self, stimuli: Array) -> Array:
+        """Return what reaches the output units."""
+        for layer in self.hidden:
+            stimuli = layer.run(stimuli)
+        return stimuli
+
+    def signals(self, stimuli: Array) -> Signals:
+        """The forward pass."""
+        coefficients = self.output.coefficients(self.last_inputs(stimuli))
+        fields = self.output.fields_from(coefficients)
+        return Signals(coefficients, fields, self.output.activation.function(fields))
 
     def run(self, stimuli: Array) -> Array:
         """Return the outputs R (P, K) for P stimuli."""
-        return self.output.run(features(self.hidden, stimuli))
+        return self.signals(stimuli).outputs

@@ -1,4 +1,10 @@
-"""The online rule: for one pair at a time, W += rate (target - R) input^T."""
+"""The online rule: for one pair at a time, W += rate (target - R) input^T.
+
+`online_rule` is the rule as a textbook has it. The two learners take the very same steps, but a
+block at a time, which is far faster.
+"""
+
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -11,6 +17,16 @@ BLOCK = 32  # pairs whose fields come from one matrix product
 EARLIER = np.tri(BLOCK, BLOCK - 1, k=-1, dtype=np.float32)
 
 
+def online_rule(
+    weights: Array, pairs: Iterable[tuple[Array, Array]], activation: Activation, rate: float
+) -> Array:
+    """Return W (K, N) after a step for each pair of an input (N,) and its target (K,)."""
+    for pattern, target in pairs:
+        output = activation.function(weights @ pattern)
+        weights = weights + rate * np.outer(target - output, pattern)
+    return weights
+
+
 def block_errors(
     fields: Array, gram: Array, targets: Array, activation: Activation, rate: float
 ) -> Array:
@@ -19,8 +35,9 @@ def block_errors(
     `fields` (B, K) are W x / rate before the block. The update for pair j adds (x_i . x_j) error_j
     to the field of each later pair i. `gram` (B, B - 1) holds those overlaps.
     """
-    if activation is THRESHOLD and fields.shape[1] <= 64:
-        # Each sweep settles at least one more pair, and mistakes are few, so few sweeps are needed.
+    if activation.binary and fields.shape[1] <= 64:
+        # Guess every output at once, and correct the guess until it stands. Each round makes at
+        # least one more pair final, and mistakes are rare, so a few rounds beat a loop over pairs.
         earlier = gram * EARLIER[: len(gram), : len(gram) - 1]
         outputs = np.sign(fields)
         for _ in range(len(gram)):
@@ -78,7 +95,7 @@ class PairLearner:
             largest[start : start + BLOCK] = np.abs(errors).max(axis=1, initial=0)
             erred |= errors.any(axis=0)
         self.sums[:, units] = sums
-        if self.activation is THRESHOLD and len(set(order.tolist())) == len(self.inputs):
+        if self.activation.binary and len(set(order.tolist())) == len(self.inputs):
             self.units = units[erred]  # a unit that got every pair right is finished
         return largest
 
@@ -130,7 +147,7 @@ class ExampleLearner:
             all_errors.append(np.abs(errors).max(axis=1))
         return np.concatenate(all_errors)
 
-    def rest(self) -> None:
+    def extend_average(self) -> None:
         """Count as many steps again without an update, as if clean epochs had followed."""
         self.steps *= 2
 

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+Shape = tuple[int, ...]  # of one input: (H, W) for a picture, (N,) for numbers
 
 BLOCK = 2**22  # numbers handled at a time, which keeps memory flat
 
@@ -89,14 +90,3 @@ def binarize(pictures: Array) -> Array:
             split = (darkest + lightest) / 2 if lightest > darkest else 127.5
         split_picture[...] = (picture > split) * np.uint8(255)
     return result
-
-
-def speckle(cues: Array, fraction: float, rng: "np.random.Generator") -> Array:
-    """Set a fraction of the pixels to black or white at random, or of the numbers to +1 or -1."""
-    damaged = cues.copy()
-    low, high = (0, 255) if cues.dtype == np.uint8 else (-1, 1)
-    for part in blocks(len(cues), cues[0].size):
-        chance = rng.random(cues[part].shape, np.float32)
-        damaged[part][chance < fraction] = low
-        damaged[part][chance < fraction / 2] = high
-    return damaged

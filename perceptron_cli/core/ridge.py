@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_cli.core.network import Hidden, Layer, feature_count, features
-from perceptron_cli.core.patterns import Array, blocks, to_patterns
+from perceptron_cli.core.features import Features
+from perceptron_cli.core.network import Layer
+from perceptron_cli.core.patterns import Array, blocks, squared_lengths, to_patterns
 from perceptron_cli.listener import Listener
 
 RIDGES = 10.0 ** np.arange(1, -5.1, -0.5)  # those tried, as multiples of the features' variance
@@ -88,19 +89,20 @@ def choose_ridge(sample: Array, labels: Array) -> tuple[float, float]:
 
 
 def solve_ridge(
-    hidden: Hidden, inputs: Array, labels: Array, ridge: float, rows: Array, listener: Listener
+    features: Features, labels: Array, ridge: float, rows: Array, listener: Listener
 ) -> tuple[Layer, Probe]:
     """Return the output units, and a probe of the examples in `rows`.
 
     The equations are solved on their smaller side, M by M or F by F.
     """
-    count, width, names = len(inputs), feature_count(hidden, inputs), int(labels.max()) + 1
+    count, width, names = len(features), features.width, int(labels.max()) + 1
     shares = np.bincount(labels) / count
     if count <= width:
-        every = to_patterns(features(hidden, inputs), np.float32)
+        every = to_patterns(features.all(), np.float32)
         probed, mean = every[rows], every.mean(axis=0, dtype=float)
         centred = every - mean
-        # The constant is the bias's direction. Lifting it keeps the matrix well conditioned.
+        # Centring leaves the matrix singular along the vector of ones, which is the bias's
+        # direction. That eigenvalue is lifted for the inverse, and then taken out of it.
         gram = centred @ centred.T
         penalty = _add_penalty(gram, ridge * width)
         lift = gram.trace() / count
@@ -110,8 +112,8 @@ def solve_ridge(
         weights, residuals = centred.T @ dual, penalty * dual[rows]
         complement = penalty * inverse[np.ix_(rows, rows)]
     else:
-        probed = to_patterns(features(hidden, inputs[rows]), np.float32)
-        gram, products, mean = _moments(hidden, inputs, labels, probed.mean(axis=0), listener)
+        probed = to_patterns(features[rows], np.float32)
+        gram, products, mean = _moments(features, labels, probed.mean(axis=0), listener)
         _add_penalty(gram, ridge * width)
         centred = probed - mean
         solved = np.linalg.solve(gram, np.hstack([products, centred.T]))
@@ -123,6 +125,23 @@ def solve_ridge(
     return layer, Probe(probed, labels[rows], residuals, complement, centres)
 
 
+def nearest_mean(features: Features, labels: Array) -> Layer:
+    """Return linear units that name the nearest mean.
+
+    That is the Hebb rule, averaged over each name's examples, with a bias of -|w|^2 / 2 for each.
+    """
+    counts = np.bincount(labels)
+    means = np.zeros((len(counts), features.width))
+    for part in blocks(len(features), max(means.shape)):
+        block = to_patterns(features[part], np.float32)
+        means += (one_hot(labels[part], len(counts)) / counts).T @ block
+    centre = means.mean(axis=0)
+    means -= centre
+    sizes = squared_lengths(means)
+    scale = float(sizes.mean()) or 1.0
+    return Layer(means / scale, bias=0.5 - (means @ centre + sizes / 2) / scale)
+
+
 def _add_penalty(gram: Array, penalty: float) -> float:
     """Add the penalty to the diagonal, but no less than float32 features can resolve."""
     penalty = max(penalty, 1e-6 * float(gram.diagonal().mean()), 1e-12)
@@ -131,17 +150,17 @@ def _add_penalty(gram: Array, penalty: float) -> float:
 
 
 def _moments(
-    hidden: Hidden, inputs: Array, labels: Array, guess: Array, listener: Listener
+    features: Features, labels: Array, guess: Array, listener: Listener
 ) -> tuple[Array, Array, Array]:
     """Return H^T H and H^T T of the centred features, and their mean, a block at a time.
 
     Subtracting a `guess` of the mean first keeps float32 products accurate.
     """
-    count, width, counts = len(inputs), len(guess), np.bincount(labels)
+    count, width, counts = len(features), len(guess), np.bincount(labels)
     gram, products = np.zeros((width, width)), np.zeros((width, len(counts)))
     square = np.empty((width, width), np.float32)
     for part in blocks(count, max(width, len(counts)), max(2**22, 6000 * width)):
-        block = to_patterns(features(hidden, inputs[part]), np.float32) - guess
+        block = to_patterns(features[part], np.float32) - guess
         gram += np.matmul(block.T, block, out=square)
         products += block.T @ one_hot(labels[part], len(counts))
         listener.progress("Solving", part.stop, count + 1)

@@ -2,7 +2,10 @@
 
 import numpy as np
 
-from perceptron_cli.core.patterns import Array
+from perceptron_cli.core.features import Features
+from perceptron_cli.core.patterns import Array, to_patterns
+
+PROOF_WORK = 4 * 10**8  # M min(M, N)^2, over all units tried: about a second
 
 
 def separable(patterns: Array, signs: Array) -> bool | None:
@@ -30,6 +33,23 @@ def separable(patterns: Array, signs: Array) -> bool | None:
             stride /= 2
         margins += stride * change
     return None
+
+
+def shown_not_separable(features: Features, targets: Array, labels: Array, bias: bool) -> bool:
+    """Look for a unit that no weights can satisfy. A proof on part of the data is a proof."""
+    count, width = len(features), features.width
+    side = min(count, width)
+    if count * side * max(side, width / 10) > PROOF_WORK:
+        count = PROOF_WORK // width**2
+        if count < 3 * width:
+            return False
+    rows = np.random.default_rng(0).permutation(len(features))[:count]
+    patterns = np.hstack([to_patterns(features[rows]), np.ones((count, int(bias)))])
+    if patterns.shape[1] > count:  # keep the same overlaps, in M dimensions
+        patterns = np.transpose(np.linalg.qr(patterns.T, mode="r"))
+    tries = min(64, max(1, PROOF_WORK // (count * patterns.shape[1] ** 2)))
+    units = np.sign(targets[labels[rows], :tries]).T
+    return any(separable(patterns, signs) is False for signs in units)
 
 
 def _loss(margins: Array) -> float:

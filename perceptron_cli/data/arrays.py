@@ -57,8 +57,8 @@ def _idx_header(data: bytes) -> tuple[tuple[int, ...], bool, np.dtype[np.generic
 
 def numbers(array: Array, name: str) -> Array:
     """Return the array if it holds only finite numbers of a size that can be squared."""
-    if array.dtype.kind in "US":
-        raise InputError(f"{name} holds text where numbers are needed.")
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"{name} holds text or objects where numbers are needed.")
     if array.dtype.kind == "f" and not max(-float(array.min()), float(array.max())) < 1e100:
         row = int((~(np.abs(np.atleast_1d(array).astype(float)) < 1e100)).nonzero()[0][0])
         raise InputError(f"{name} has NaN, infinity or a number beyond 1e100 in row {row}.")
@@ -95,6 +95,7 @@ def label_texts(labels: Array, name: str) -> tuple[list[str], Array]:
         raise InputError(
             f"{name} holds measurements, not labels. For pairs, save it with the shape (M, 1)."
         )
+    labels = labels.astype(str) if labels.dtype.hasobject else labels
     values, codes = np.unique(labels, return_inverse=True)
     if labels.dtype.kind == "f":
         return [str(int(value)) for value in values], codes

@@ -144,6 +144,7 @@ def locked(path: Path) -> Iterator[None]:
     """Make other changes of this file wait. The lock is on its folder, which outlives a rename."""
     import fcntl
 
+    check_writable(path)
     folder = os.open(path.resolve().parent, os.O_RDONLY)
     try:
         fcntl.flock(folder, fcntl.LOCK_EX)

@@ -22,10 +22,10 @@ PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".
 class Destination:
     """A picture file for one cue, an `.npy` file with a row for each, or a folder of pictures."""
 
-    def __init__(self, option: str, inputs: Sequence[str], has_pictures: bool, force: bool) -> None:
+    def __init__(self, option: str, model: str, cues: Sequence[str], force: bool) -> None:
         if option in ("", "-"):
             raise InputError("-o needs the name of a file or a folder. The answers go to stdout.")
-        self.path = Path(option)
+        self.path, inputs = Path(option), [model, *cues]
         self.folder = option.endswith(("/", os.sep)) or self.path.is_dir() or not self.path.suffix
         self.numbers = not self.folder and self.path.suffix.lower() == ".npy"
         self.inputs = files.identities(inputs) if self.path.is_dir() else set()
@@ -37,8 +37,7 @@ class Destination:
             raise InputError(f"Cannot write pictures into {option}: it is not a folder.")
         else:
             check_writable(self.path / "output.png" if self.path.exists() else self.path)
-        if not (self.numbers or has_pictures):
-            raise InputError("This model's outputs are numbers, so -o must name an .npy file.")
+        self.check_room(len(cues))
 
     def check_room(self, cues: int) -> None:
         """Refuse several cues for one picture file."""
@@ -47,6 +46,8 @@ class Destination:
 
     def add_picture(self, cue: str, picture: Array) -> None:
         """Write the output for one cue."""
+        if picture.ndim < 2:
+            raise InputError("This model's outputs are numbers, so -o must name an .npy file.")
         path = self._free_name(cue) if self.folder else self.path
         with replacing(path) as file:
             file.write(_signed_picture(picture, path.suffix.lower()))

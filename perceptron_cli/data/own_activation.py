@@ -1,4 +1,4 @@
-"""The user's own activation. Only an option on the command line ever causes an import."""
+"""The user's own activation. Only an option that the user gives ever causes an import."""
 
 import importlib
 import sys
@@ -7,37 +7,54 @@ from types import ModuleType
 
 import numpy as np
 
-from perceptron_cli.core.activations import BUILT_IN, OUTPUTS, Activation
+from perceptron_cli.core.activations import BUILT_IN, Activation, Function
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.errors import InputError
 from perceptron_cli.models.model import Model
 
 
-def named_activation(option: str) -> Activation:
-    """Return the activation for a built-in name, `module:function` or `file.py:function`."""
-    if option.lower() in OUTPUTS:
-        return OUTPUTS[option.lower()]
+def named_activation(option: str | Function) -> Activation:
+    """Return the activation for a function, a built-in name, `module:name` or `file.py:name`."""
+    if callable(option):
+        return _checked(option, f"python:{getattr(option, '__name__', 'function')}")
+    if option.lower() in BUILT_IN:
+        return BUILT_IN[option.lower()]
     place, _, name = option.rpartition(":")
     if not place:
         raise InputError(
-            f"--activation {option} is not one of {', '.join(OUTPUTS)}, "
+            f"--activation {option} is not one of {', '.join(BUILT_IN)}, "
             "and not of the form file.py:function or module:function."
         )
     try:
         function = getattr(_imported(place), name)
     except Exception as error:  # the user's code may raise anything
         raise InputError(f"Cannot load --activation {option}: {error!r}") from None
+    return _checked(function, f"{Path(place).name}:{name}")
 
+
+def absent_activation(name: str) -> Activation:
+    """Return a stand-in for the user's function, of which a model file has only the name."""
+
+    def refuse(fields: Array) -> Array:
+        raise InputError(
+            "This model uses your own activation, and a model file never causes an import. "
+            f"Give --activation {name} again."
+        )
+
+    return Activation(name, refuse)
+
+
+def _checked(function: Function, name: str) -> Activation:
     def checked(fields: Array) -> Array:
         try:
             outputs = np.asarray(function(fields.copy()), fields.dtype)
         except Exception as error:
-            raise InputError(f"--activation {option} failed on a NumPy array: {error!r}") from None
+            raise InputError(f"--activation {name} failed on a NumPy array: {error!r}") from None
         if outputs.shape != fields.shape:
-            raise InputError(f"--activation {option} must return an array of its input's shape.")
+            raise InputError(f"--activation {name} must return an array of its input's shape.")
         return outputs
 
-    return Activation(f"{Path(place).name}:{name}", checked)
+    return Activation(name, checked)
 
 
 def _imported(place: str) -> ModuleType:
@@ -56,21 +73,16 @@ def _imported(place: str) -> ModuleType:
     return module
 
 
-def attached(model: Model, option: str | None) -> Model:
+def attached(model: Model, option: str | Function | None) -> Model:
     """Return the model, ready to run: with the user's function, if it was made with one."""
-    output = model.network.output
-    name = output.activation.name
-    if name in BUILT_IN:
-        if option and option.lower() != name:
-            raise InputError(f"This model has {name} units, so leave out --activation.")
-        return model
-    if not option:
+    own = model.network.output.activation
+    activation = named_activation(option) if option else own
+    if activation.name.rpartition(":")[2] != own.name.rpartition(":")[2]:
         raise InputError(
-            "This model uses your own activation, and a model file never causes an import. "
-            f"Give --activation {name} again."
+            f"This model was made with --activation {own.name}, not {activation.name}."
         )
-    activation = named_activation(option)
-    if activation.name.rpartition(":")[2] != name.rpartition(":")[2]:
-        raise InputError(f"This model was made with --activation {name}, not {option}.")
-    network = model.network._replace(output=output._replace(activation=activation))
-    return model._replace(network=network)
+    if ":" in activation.name and not option:
+        activation.function(
+            np.zeros((1, model.targets.units))
+        )  # a stand-in refuses before any work
+    return model.with_activation(activation) if option else model

@@ -1,24 +1,58 @@
 """Where a dataset comes from."""
 
-from typing import NamedTuple
+import os
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from perceptron_cli.data.pictures.folders import Pairing
-from perceptron_cli.data.pictures.reading import Shape, shrunk
-from perceptron_cli.models.model import Job
+import numpy as np
 
-WORKING_PIXELS = {"pairs": 256 * 256, "examples": 2600}
+from perceptron_cli.core.patterns import Array, Shape
+from perceptron_cli.errors import InputError
+
+Given = str | Array  # a path, or an array from Python
+
+MEMORY_PIXELS = 256 * 256
+RECOGNISER_PIXELS = 2600
 
 
 class Source(NamedTuple):
     """INPUTS and TARGETS, and the options that say how to read them."""
 
-    inputs: str
-    targets: str | None = None
-    pairing: Pairing = "name"
+    inputs: Given
+    targets: Given | None = None
+    pairing: str = "name"
     label: str | None = None
     shape: Shape | None = None
-    small: bool = False  # whether pairs, too, get the working size of examples
+    binarize: bool = False
+    pair_pixels: int = MEMORY_PIXELS  # to which the pictures of pairs are shrunk
 
-    def working_shape(self, shape: Shape, job: Job) -> Shape:
-        """Return the size to bring pictures to, if this is their usual one."""
-        return self.shape or shrunk(shape, WORKING_PIXELS["examples" if self.small else job])
+
+class Rows(Sequence[str]):
+    """The names `file:0`, `file:1` and so on, made only when asked for."""
+
+    def __init__(self, file: str, numbers: range | Array) -> None:
+        self.file, self.numbers = file, numbers
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, row: int) -> str:  # type: ignore[override]
+        return f"{self.file}:{self.numbers[row]}"
+
+
+def given(value: Any) -> Given:
+    """Return a path as text, and anything else as an array."""
+    if isinstance(value, str | os.PathLike):
+        return os.fspath(value)
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise InputError("The rows of an array must all have the same shape.") from None
+    if not array.size or not array.ndim:
+        raise InputError(f"An array of the shape {array.shape} holds no rows to use.")
+    return array
+
+
+def called(value: Given, role: str) -> str:
+    """Return what a message calls a path or an array."""
+    return value if isinstance(value, str) else role

@@ -57,14 +57,20 @@ def _learn_layers(designed: Gate, seed: int) -> list[Units]:
     from perceptron_cli.core.activations import TANH, THRESHOLD
     from perceptron_cli.core.backprop import Backprop, random_layers
     from perceptron_cli.core.centred import Centred
-    from perceptron_cli.core.online import PairLearner
+    from perceptron_cli.core.features import Features
+    from perceptron_cli.core.online import online_rule
 
     table = designed.outputs()
     rows, signs = np.array(rows_of(table), np.float32), 2.0 * np.array(table)[:, None] - 1
-    rng, inputs, order = np.random.default_rng(seed), Centred((), rows), np.arange(len(rows))
+    rng, inputs, order = (
+        np.random.default_rng(seed),
+        Centred(Features.of(rows)),
+        np.arange(len(rows)),
+    )
     width, patience = len(designed.layers[0].biases), max(1, 128 // len(rows))
-    for attempt in count():
-        units = width * 3 ** (attempt // patience)
+    attempts = count()
+    while True:
+        units = width * 3 ** (next(attempts) // patience)
         layers = random_layers([rows.shape[1], units, 1], TANH, THRESHOLD, rng)
         learner = Backprop(inputs, signs.__getitem__, layers, 0.1, 150 * len(rows))
         for _ in range(150):
@@ -72,13 +78,15 @@ def _learn_layers(designed: Gate, seed: int) -> list[Units]:
         first = learner.layers()[0]
         assert first.bias is not None
         hidden = Units(_rounded(first.weights.tolist()), _rounded([first.bias.tolist()])[0])
-        codes = np.array([[*hidden.run(row), 1] for row in rows_of(table)], float)
-        output = PairLearner(2 * codes - 1, signs, THRESHOLD, rate=0.5)
-        if any(not output.learn(rng.permutation(order)).any() for _ in range(200)):
-            break
-    # Back from inputs of -1 and +1 to bits: w . (2h - 1) + b = 2 w . h + b - sum(w).
-    *weights, bias = output.layers()[0].dense()[0].tolist()
-    return [hidden, Units([[2 * weight for weight in weights]], [bias - sum(weights)])]
+        codes = 2 * np.array([[*hidden.run(row), 1] for row in rows_of(table)], float) - 1
+        output = np.zeros((1, units + 1))
+        for _ in range(200):
+            pairs = ((codes[row], signs[row]) for row in rng.permutation(order))
+            output, before = online_rule(output, pairs, THRESHOLD, rate=0.5), output
+            if (np.sign(codes @ before.T) == signs).all():
+                # Back from inputs of -1 and +1 to bits: w . (2h - 1) + b = 2 w . h + b - sum(w).
+                *weights, bias = output[0].tolist()
+                return [hidden, Units([[2 * weight for weight in weights]], [bias - sum(weights)])]
 
 
 def _rounded(rows: Sequence[Sequence[float]]) -> list[list[float]]:

@@ -1,28 +1,61 @@
 """The patch layer: fixed hidden units with local receptive fields, as in Rosenblatt's machine."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from perceptron_cli.core.patterns import Array, blocks
+from perceptron_cli import limits
+from perceptron_cli.core.patterns import Array, Shape, blocks
 from perceptron_cli.core.threads import threaded_maths
+from perceptron_cli.errors import InputError
+from perceptron_cli.hidden.layer import FixedLayer
+from perceptron_cli.saved import Json, Saved, need
 
 SIDE = 5  # of a patch, in pixels
 GRID = 6  # each filter is pooled onto GRID x GRID units
 DEFAULT_FILTERS = 96
 
 
-class PatchLayer(NamedTuple):
+class PatchLayer(FixedLayer):
     """Each unit is sqrt(a local average of relu(filter . patch)), for a filter or its negative."""
 
-    filters: Array  # (F / 2, SIDE * SIDE)
+    kind, pattern, recognises = "patches", r"patches(:[1-9][0-9]{0,17})?", True
 
-    @property
-    def shape(self) -> tuple[int, int]:
-        """The numbers of units and of pixels in a patch."""
-        return 2 * len(self.filters) * GRID * GRID, SIDE * SIDE
+    def __init__(self, filters: Array) -> None:
+        self.filters = filters  # (F / 2, SIDE * SIDE)
+        self.units, self.option = 2 * len(filters) * GRID * GRID, f"patches:{2 * len(filters)}"
+        self.description = f"{self.option} ({self.units:,} fixed units)"
+
+    @classmethod
+    def candidates(cls, option: str, inputs: Array, seed: int) -> list[Self]:
+        if inputs.ndim == 2 and option == "auto":
+            return []
+        if inputs.ndim == 2:
+            raise InputError("--hidden patches needs pictures. Try --hidden auto.")
+        filters = int(option.partition(":")[2] or DEFAULT_FILTERS)
+        limits.check(filters, limits.FILTERS, "filters in --hidden")
+        return [cls(_learned_filters(inputs, filters + filters % 2, np.random.default_rng(seed)))]
+
+    def saved(self) -> Json:
+        return {"filters": self.filters}
+
+    @classmethod
+    def restored(cls, saved: Saved, shape: Shape) -> Self:
+        need(len(shape) == 2, "patch layer")
+        return cls(saved.floats("filters", None, SIDE * SIDE))
+
+    def galleries(self, weights: Array, shape: Shape) -> dict[str, Array]:
+        """Return the filters, and for each row of weights the patch it favours in each cell."""
+        # Filters act on grey levels, whose sign is opposite to that of patterns.
+        filters = -self.filters.reshape(-1, SIDE, SIDE)
+        signed = weights.reshape(len(weights), 2, len(filters), GRID, GRID)
+        mosaics = np.einsum("cfij,fyx->ciyjx", signed[:, 0] - signed[:, 1], filters)
+        return {
+            "Patch filters": filters[:64],
+            "The patches each name looks for": mosaics.reshape(-1, GRID * SIDE, GRID * SIDE),
+        }
 
     def run(self, pictures: Array) -> Array:
         """Return the units' outputs (M, F * GRID * GRID) for pictures (M, H, W)."""
@@ -44,7 +77,7 @@ class PatchLayer(NamedTuple):
         return outputs.reshape(count, -1)
 
 
-def learn_patch_layer(pictures: Array, filters: int, rng: "np.random.Generator") -> PatchLayer:
+def _learned_filters(pictures: Array, filters: int, rng: "np.random.Generator") -> Array:
     """Find filters by spherical k-means on whitened patches. No names are used."""
     wanted = max(10_000, 60 * filters)
     chosen = rng.permutation(len(pictures))[: max(1, 8 * wanted // pictures[0].size)]
@@ -63,7 +96,7 @@ def learn_patch_layer(pictures: Array, filters: int, rng: "np.random.Generator")
         won = np.zeros_like(responses)
         won[winners] = responses[winners]
         centres = _unit_rows(centres + won.T @ patches)
-    return PatchLayer(centres @ whitening)
+    return np.asarray(centres @ whitening)
 
 
 def _unit_rows(rows: Array) -> Array:

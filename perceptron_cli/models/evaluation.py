@@ -1,80 +1,116 @@
 """How well a model names inputs whose names are known."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from perceptron_cli import limits
-from perceptron_cli.core.patterns import Array, blocks, first_copies, speckle
+from perceptron_cli.core.patterns import Array, blocks
 from perceptron_cli.errors import InputError, listing
 from perceptron_cli.listener import Listener
-from perceptron_cli.models.answers import answer, nearest_targets
-from perceptron_cli.models.model import Dataset, Model
-from perceptron_cli.models.names import places_in
+from perceptron_cli.models.dataset import Dataset
+from perceptron_cli.models.model import Model
+from perceptron_cli.models.names import ABSENT, places_in
+from perceptron_cli.models.targets import PatternUnits
+from perceptron_cli.repair.speckle import speckle
 
-STRANGER = -1  # the label of an input whose name the model does not have
+JSON_KEYS = "noise examples accuracy unknown strangers strangers_named names confusion"
 
 
 class Evaluation(NamedTuple):
-    """The model's verdict on each input, at one level of noise."""
+    """The model's answer for each input, at one level of noise."""
 
     noise: float
-    labels: Array
+    names: Sequence[str]
+    sources: Sequence[str]
+    labels: Array  # ABSENT for a stranger: an input whose name the model does not have
     best: Array
     scores: Array
     known: Array
 
     @property
-    def examples(self) -> Array:
+    def named(self) -> Array:
         """Mark the inputs that are not strangers."""
-        return np.asarray(self.labels != STRANGER)
+        return np.asarray(self.labels != ABSENT)
+
+    @property
+    def examples(self) -> int:
+        return int(self.named.sum())
 
     @property
     def accuracy(self) -> float:
-        return float(np.mean((self.best == self.labels)[self.examples]))
+        return int((self.best == self.labels).sum()) / self.examples
 
-    def confusion(self, names: int) -> Array:
-        """Return counts (C, C), with a row for each true name and a column for each best name."""
+    @property
+    def unknown(self) -> int:
+        return int((self.named & ~self.known).sum())
+
+    @property
+    def strangers(self) -> int:
+        return len(self.labels) - self.examples
+
+    @property
+    def strangers_named(self) -> int:
+        return int((~self.named & self.known).sum())
+
+    @property
+    def confusion(self) -> list[list[int]]:
+        """Counts, with a row for each true name and a column for each best name."""
+        names = len(self.names)
         limits.check(names, limits.NAMES, "names for a confusion matrix", "Try plain output.")
-        cells = (self.labels * names + self.best)[self.examples]
-        return np.bincount(cells, minlength=names**2).reshape(names, names)
+        cells = (self.labels * names + self.best)[self.named]
+        return list(np.bincount(cells, minlength=names**2).reshape(names, names).tolist())
 
     def worst_mistakes(self, most: int) -> Array:
         """Return the rows that were named wrongly with the highest scores."""
-        wrong = np.flatnonzero((self.best != self.labels) & (self.examples | self.known))
+        wrong = np.flatnonzero((self.best != self.labels) & (self.named | self.known))
         return wrong[np.argsort(-self.scores[wrong], kind="stable")[:most]]
 
+    def summary(self) -> dict[str, Any]:
+        """Return the facts that --json gives."""
+        return {key: getattr(self, key) for key in JSON_KEYS.split()}
 
-def labels_in(model: Model, data: Dataset, listener: Listener) -> Array:
-    """Return each input's name as an index into the model's names."""
-    if data.targets is not None and data.targets.ndim == 2:
-        if model.targets is None or model.targets.shape[1:] != data.targets.shape[1:]:
+    def __repr__(self) -> str:
+        return f"<{self.accuracy:.1%} right, of {self.examples:,} examples>"
+
+
+def evaluate(
+    model: Model, data: Dataset, levels: Sequence[float], seed: int, listener: Listener
+) -> list[Evaluation]:
+    """Answer every input as `recall` would, after speckling each of these fractions of it."""
+    labels, same = _labels_in(model, data, listener)
+    results = []
+    for noise in levels:
+        cues, columns, done = data.values, [], 0
+        if noise:
+            cues = speckle(cues, noise, model.encoding.extremes(), np.random.default_rng(seed))
+        for answers in model.answer(cues):
+            columns.append((same[answers.best], answers.scores.max(axis=1), answers.known))
+            done += len(answers.known)
+            listener.progress("Evaluating", done, len(cues))
+        found = map(np.concatenate, zip(*columns, strict=True))
+        results.append(Evaluation(noise, model.names, data.sources, labels, *found))
+    return results
+
+
+def _labels_in(model: Model, data: Dataset, listener: Listener) -> tuple[Array, Array]:
+    """Return each input's name as an index into the model's, and what each of those counts as."""
+    if data.targets is not None and data.targets.ndim == 2:  # rows of numbers, which have no names
+        targets = model.targets
+        if (
+            not isinstance(targets, PatternUnits)
+            or targets.wanted[0].shape != data.targets[0].shape
+        ):
             raise InputError("These targets are not of the length that the model was made for.")
-        parts = blocks(len(data.targets), len(model.targets))
-        nearest = np.concatenate([nearest_targets(data.targets[p], model.targets) for p in parts])
-        return np.asarray(first_copies(model.targets)[nearest])
-    places = places_in(model.names, data.names, STRANGER)
-    absent = [name for name, place in zip(data.names, places, strict=True) if place == STRANGER]
+        parts, same = blocks(len(data.targets), len(model.names)), targets.answers()
+        return same[np.concatenate([targets.nearest(data.targets[p]) for p in parts])], same
+    places = places_in(model.names, data.names)
+    absent = [name for name, place in zip(data.names, places, strict=True) if place == ABSENT]
     if len(absent) == len(places):
         raise InputError(
             f"The model has none of these names: {listing(absent)}. It has {listing(model.names)}."
         )
     if absent:
         listener.note(f"Not in the model, so counted as strangers: {listing(absent)}.")
-    return np.asarray(np.array(places)[data.labels])
-
-
-def evaluate(
-    model: Model, inputs: Array, labels: Array, noise: float, seed: int, listener: Listener
-) -> Evaluation:
-    """Answer every input as `recall` would, after speckling a fraction of it."""
-    cues = speckle(inputs, noise, np.random.default_rng(seed)) if noise else inputs
-    columns, done = [], 0
-    for answers in answer(model, cues):
-        columns.append((answers.best, answers.scores.max(axis=1), answers.known))
-        done += len(answers.known)
-        listener.progress("Evaluating", done, len(cues))
-    best, scores, known = map(np.concatenate, zip(*columns, strict=True))
-    if model.targets is not None and model.targets.ndim == 2:
-        best = first_copies(model.targets)[best]  # rows with equal targets are one answer
-    return Evaluation(noise, labels, best, scores, known)
+    return np.array(places)[data.labels], np.arange(len(model.names))

@@ -1,119 +1,141 @@
-"""What goes into a model, and what a model is made of. docs/model-file.md follows these."""
+"""What memories and recognisers share: an encoding, a fixed layer and a network."""
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from perceptron_cli.core.activations import Coding
-from perceptron_cli.core.network import Layer, Network
-from perceptron_cli.core.patterns import Array
-
-Job = Literal["pairs", "examples"]
-Ending = Literal["converged", "epoch_limit", "not_separable"]
-
-
-class Column(NamedTuple):
-    """A table column. Numbers become one input, and text becomes an input for each value."""
-
-    name: str
-    position: int  # from 0
-    values: Sequence[str] | None = None
-
-    @property
-    def inputs(self) -> int:
-        return 1 if self.values is None else len(self.values)
+from perceptron_cli.core.activations import Activation, Coding
+from perceptron_cli.core.network import Network
+from perceptron_cli.core.patterns import Array, blocks
+from perceptron_cli.errors import InputError
+from perceptron_cli.hidden.layer import FixedLayer
+from perceptron_cli.listener import SILENT, Listener
+from perceptron_cli.models.answers import Answers
+from perceptron_cli.models.dataset import Dataset
+from perceptron_cli.models.encodings import Encoding
+from perceptron_cli.models.settings import Outcome, Settings
+from perceptron_cli.models.targets import Targets
+from perceptron_cli.models.unknown import Familiarity, overruled
 
 
-class Encoding(NamedTuple):
-    """How a cue becomes an input, exactly as the stored inputs did."""
+@dataclass(eq=False, repr=False)
+class Model(ABC):
+    """A model never changes: `add`, `forget` and `train` return a new one."""
 
-    source: Literal["folder", "array", "table"]
-    shape: tuple[int, ...]  # (H, W) for pictures, (N,) for numbers
-    span: tuple[float, float] = (0, 255)  # the values of black and white in an array of pictures
-    mean: Array | None = None  # numbers are standardised where these are set
-    scale: Array | None = None
-    columns: Sequence[Column] = ()
-    label: Column | None = None
-    header: Sequence[str] = ()  # empty if the table had none
-    width: int = 0  # the table's number of columns
-    decimal: str | None = None  # its decimal mark, if it showed one
+    job: ClassVar[str]  # "pairs" or "examples"
 
-    @property
-    def pictures(self) -> bool:
-        return len(self.shape) == 2
-
-
-class Dataset(NamedTuple):
-    """Encoded inputs and their answers. Pairs have one name each, in the order of the inputs."""
-
-    job: Job
     encoding: Encoding
-    inputs: Array  # (M, H, W) grey levels or (M, N) numbers
-    labels: Array  # (M,) indices into names
-    names: Sequence[str]
-    targets: Array | None  # for each name, a card (C, h, w) or numbers (C, K)
-    sources: Sequence[str]  # where each input came from, for messages
-
-
-class Settings(NamedTuple):
-    """What the user asked for. None leaves the choice to the data."""
-
-    rule: Literal["exact", "hebb", "online"] = "exact"
-    hidden: str | None = None
-    binarize: bool = False
-    seed: int = 0
-    ridge: float | None = None
-    rate: float | None = None
-    epochs: int | None = None
-    steps: int | None = None
-
-
-class Outcome(NamedTuple):
-    """What was chosen, and how the storing or the training went."""
-
-    ridge: float | None = None
-    held_out: float | None = None  # leave-one-out accuracy
-    held_out_examples: int = 0
-    rate: float | None = None
-    steps: int = 0
-    ending: Ending | None = None
-    curve: Sequence[int] = ()  # for each epoch, the examples that were not yet learned
-
-
-class Familiarity(NamedTuple):
-    """A cue is known if score >= threshold * distance and distance <= reach, for its best name."""
-
-    depth: int  # how many hidden layers make the features that it looks at
-    scorer: Layer
-    centres: Array  # (C, F): each name's mean features, from which the distance is taken
-    threshold: float
-    reach: float
-
-
-class Model(NamedTuple):
-    """A memory of pairs, or a recogniser made from examples."""
-
-    job: Job
-    encoding: Encoding
-    names: Sequence[str]
-    counts: Sequence[int]  # of each name's examples
-    settings: Settings
-    outcome: Outcome
+    fixed: FixedLayer
     network: Network
     coding: Coding
-    inputs: Array | None  # kept by a memory, and by a recogniser that `store` made from folders
-    targets: Array | None
-    unmix: Layer | None = None  # writes an output as a mix of the targets
-    familiarity: Familiarity | None = None
-    spread: float = 1.0  # the typical size of a threshold unit's field
+    targets: Targets
+    names: Sequence[str]
+    counts: Sequence[int]  # of each name's inputs
+    settings: Settings
+    outcome: Outcome
+    familiarity: Familiarity | None
+    data: Dataset | None  # what it was made from, if it is new or its file keeps that
 
     @property
-    def labels(self) -> Array:
-        """The index of each stored input's name. The inputs are kept name by name."""
-        return np.repeat(np.arange(len(self.names)), self.counts)
+    @abstractmethod
+    def kept(self) -> Dataset | None:
+        """The data that the model's file keeps."""
 
     @property
-    def name_units(self) -> bool:
-        """Whether there is an output unit for each name, rather than for each target number."""
-        return self.job == "examples" or self.targets is None
+    @abstractmethod
+    def description(self) -> str: ...
+
+    @abstractmethod
+    def reconsidered(self, answers: Answers) -> Answers:
+        """Return the answers after undoing what damage to the cues can be undone."""
+
+    @abstractmethod
+    def are_right(self, answers: Answers, labels: Array) -> Array:
+        """Mark the answers that are those of these labels."""
+
+    def respond(self, cues: Array) -> Answers:
+        """Return R = g(W S) for each cue, and what it says of each name."""
+        with np.errstate(all="ignore"):
+            features = self.fixed.run(self.encoding.encode(cues))
+            signals = self.network.signals(features)
+            signals = signals._replace(outputs=self.coding.decode(signals.outputs))
+        if not np.isfinite(signals.outputs).all():
+            raise InputError(
+                "The network's output is not finite. Look for huge numbers in the input."
+            )
+        scores, known = self.targets.scores(signals), np.ones(len(cues), bool)
+        if self.familiarity:
+            known = self.familiarity.knows(features, scores.argmax(axis=1))
+        return Answers(cues, cues, signals.outputs, scores, known, np.zeros_like(known))
+
+    def answer(
+        self, cues: Array, raw: bool = False, guess: bool = False, threshold: float | None = None
+    ) -> Iterator[Answers]:
+        """Yield the answers for a batch of cues at a time."""
+        for part in self.batches(len(cues)):
+            answers = self.respond(cues[part])
+            answers = answers if raw else self.reconsidered(answers)
+            yield overruled(answers, raw or guess, threshold)
+
+    def batches(self, count: int) -> Iterator[slice]:
+        """Split `count` cues so that no layer takes much memory."""
+        sides = (side for layer in self.network.layers for side in layer.shape)
+        return blocks(count, max(len(self.names), *sides), 2**24)
+
+    def comes_back(self, listener: Listener = SILENT) -> Array:
+        """Mark the inputs that the model was made from and now answers rightly."""
+        if self.data is None:
+            raise InputError("The model's file does not keep what it was made from.")
+        values, labels = self.data.values, self.data.labels
+        right = np.empty(len(values), bool)
+        for part in self.batches(len(values)):
+            right[part] = self.are_right(self.respond(values[part]), labels[part])
+            listener.progress("Checking", part.stop, len(values))
+        return right
+
+    @cached_property
+    def recalled(self) -> int:
+        return int(self.comes_back().sum())
+
+    def with_activation(self, activation: Activation) -> Self:
+        output = self.network.output._replace(activation=activation)
+        return replace(self, network=self.network._replace(output=output))
+
+    @property
+    def hidden(self) -> str:
+        """The value of --hidden that describes the model."""
+        return ",".join(str(layer.shape[0]) for layer in self.network.hidden) or self.fixed.option
+
+    def summary(self) -> dict[str, Any]:
+        """Return the facts that --json gives. Each is also an attribute, but `names` is a list."""
+        outcome, output = self.outcome, self.network.output
+        facts = {
+            "job": self.job,
+            "examples": sum(self.counts),
+            "names": len(self.names),
+            "rule": self.settings.rule,
+            "activation": output.activation.name,
+            "hidden": self.hidden,
+            "input_shape": self.encoding.shape,
+            "outputs": output.shape[0],
+            "ridge": outcome.ridge,
+            "held_out_accuracy": outcome.held_out,
+        }
+        if outcome.ending:
+            facts["epochs"], facts["ending"] = len(outcome.curve), outcome.ending
+            facts["steps"], facts["rate"] = outcome.steps, outcome.rate
+        return facts
+
+    def __repr__(self) -> str:
+        return f"<{self.description}>"
+
+    if not TYPE_CHECKING:  # which would then let any misspelt field through
+
+        def __getattr__(self, key: str) -> Any:
+            if key.startswith("_") or key not in self.summary():
+                raise AttributeError(f"{type(self).__name__} has no {key}")
+            return self.summary()[key]

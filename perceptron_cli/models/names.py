@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+ABSENT = -1  # the place of a name that is not there
+
 
 def name_key(name: str) -> str:
     """Return what is left of a name without its letter case and its way of writing accents."""
@@ -17,8 +19,8 @@ def natural_key(name: str) -> tuple[list[str], str]:
     return parts, name
 
 
-def places_in(names: Sequence[str], wanted: Sequence[str], absent: int) -> list[int]:
+def places_in(names: Sequence[str], wanted: Sequence[str]) -> list[int]:
     """Return where each wanted name is among `names`. An exact spelling wins over a loose one."""
     exact = {name: place for place, name in enumerate(names)}
     loose = {name_key(name): place for place, name in enumerate(names)}
-    return [exact.get(name, loose.get(name_key(name), absent)) for name in wanted]
+    return [exact.get(name, loose.get(name_key(name), ABSENT)) for name in wanted]

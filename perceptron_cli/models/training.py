@@ -1,108 +1,206 @@
 """`train`: whole shuffled epochs, until everything is learned or there is a reason to stop."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 import numpy as np
 
-from perceptron_cli.core.activations import THRESHOLD
-from perceptron_cli.core.learners import Learner, layered_learner, online_learner
-from perceptron_cli.core.network import Layer, feature_count, features
+from perceptron_cli import limits
+from perceptron_cli.core import backprop
+from perceptron_cli.core.activations import TANH, Activation
+from perceptron_cli.core.centred import Centred
+from perceptron_cli.core.features import Features
+from perceptron_cli.core.network import Layer, Network
 from perceptron_cli.core.online import ExampleLearner, PairLearner
-from perceptron_cli.core.patterns import to_patterns
-from perceptron_cli.core.separability import separable
+from perceptron_cli.core.patterns import Array, blocks, squared_lengths, to_patterns
+from perceptron_cli.core.separability import shown_not_separable
 from perceptron_cli.errors import InputError
 from perceptron_cli.listener import Listener
-from perceptron_cli.models.model import Ending, Model, Outcome, Settings
-from perceptron_cli.models.targets import Lesson, tolerance
+from perceptron_cli.models.dataset import Dataset
+from perceptron_cli.models.model import Model
+from perceptron_cli.models.settings import Ending, Outcome, Settings
+from perceptron_cli.models.targets import Targets
 
-PROOF_WORK = 4 * 10**8  # M min(M, N)^2, over all units tried: about a second
+Learner = PairLearner | ExampleLearner | backprop.Backprop
+
 FIRST_PROOF = 256  # the epoch at which a memory first looks for a proof, and then at each double
 
 
-def train(
-    lesson: Lesson,
-    widths: tuple[int, ...],
-    settings: Settings,
-    start: Model | None,
-    learned: Callable[[list[Layer]], bool],
-    listener: Listener,
-) -> tuple[list[Layer], Outcome]:
-    """Return the trained layers and how it went. `learned` checks layers against the lesson."""
-    count = len(lesson.inputs)
-    planned = settings.steps or count * (settings.epochs or _default_epochs(lesson, bool(widths)))
-    if widths:
-        learner, safe_rate = layered_learner(lesson, widths, settings, start, planned, listener)
-    else:
-        learner, safe_rate = online_learner(lesson, settings, start, listener)
-    allowed = lesson.coding.scale * tolerance(lesson.targets, lesson.activation)
-    risky = not widths and learner.rate > 2 * safe_rate
-    wild = (10 if risky else 1000) * (1 + float(np.abs(lesson.coded()).max()))
-    provable = lesson.activation is THRESHOLD and not widths
+class Training(ABC):
+    """One run of `train`. A memory's and a recogniser's differ only in the abstract methods."""
 
-    steps, curve = (start.outcome.steps, list(start.outcome.curve)) if start else (0, [])
-    first, last = steps, steps + planned
-    ending: Ending = "epoch_limit"
-    while steps < last and ending == "epoch_limit":
-        epoch, done = divmod(steps, count)
-        shuffled = np.random.default_rng([settings.seed, epoch]).permutation(count)
-        order = shuffled[done : done + last - steps]
-        with np.errstate(all="ignore"):
-            errors = learner.learn(order)
-        if not errors.max() < wild:
-            raise InputError(
-                f"Learning diverges at a rate of {learner.rate:g}. --rate {safe_rate:.2g} is safe."
+    job: str
+
+    def __init__(
+        self,
+        features: Features,
+        labels: Array,
+        targets: Targets,
+        activation: Activation,
+        settings: Settings,
+        listener: Listener,
+    ) -> None:
+        self.features, self.labels, self.activation = features, labels, activation
+        self.settings, self.listener, self.widths = settings, listener, settings.request().widths
+        coding = targets.coding(activation)
+        self.coded = coding.encode(to_patterns(targets.wanted))  # a row for each name
+        self.allowed = coding.scale * targets.tolerance(activation)
+
+    @abstractmethod
+    def default_epochs(self) -> int: ...
+
+    @abstractmethod
+    def hidden_activation(self) -> Activation: ...
+
+    @abstractmethod
+    def online_learner(self, start: Layer | None) -> tuple[Learner, float]:
+        """Return the learner, and the safe rate 1 / max |x|^2. Linear units diverge at twice it."""
+
+    @abstractmethod
+    def cannot_learn(self, learner: Learner, epochs: int, last: bool) -> bool:
+        """Look for a proof that some threshold unit can never be right, if it is time to."""
+
+    def run(
+        self, start: Model | None, data: Dataset, model: Callable[[Network, Outcome], Model]
+    ) -> tuple[Network, Outcome]:
+        """Return the network and how it went. `model` makes a model that can check a network."""
+        count, settings = len(self.labels), self.settings
+        planned = settings.steps or count * (settings.epochs or self.default_epochs())
+        if start:
+            _check_resumable(start, data, self.job)
+        if self.widths:
+            learner, safe_rate = self._layered_learner(start, planned)
+        else:
+            learner, safe_rate = self.online_learner(start.network.output if start else None)
+        risky = not self.widths and learner.rate > 2 * safe_rate
+        diverged = (10 if risky else 1000) * (1 + float(np.abs(self.coded).max()))  # an error
+
+        steps, curve = (start.outcome.steps, list(start.outcome.curve)) if start else (0, [])
+        first, last = steps, steps + planned
+        ending: Ending = "epoch_limit"
+        while steps < last and ending == "epoch_limit":
+            epoch, done = divmod(steps, count)
+            shuffled = np.random.default_rng([settings.seed, epoch]).permutation(count)
+            order = shuffled[done : done + last - steps]
+            with np.errstate(all="ignore"):
+                errors = learner.learn(order)
+            if not errors.max() < diverged:
+                raise InputError(
+                    f"Learning diverges at a rate of {learner.rate:g}. "
+                    f"--rate {safe_rate:.2g} is safe."
+                )
+            steps += len(order)
+            curve.append(
+                int((errors > self.allowed).sum()) + (curve.pop() if done and curve else 0)
             )
-        steps += len(order)
-        curve.append(int((errors > allowed).sum()) + (curve.pop() if done and curve else 0))
-        listener.progress("Learning", steps - first, planned)
-        if len(order) == count and not curve[-1] and _settle(learner, learned):
-            ending = "converged"
-        elif provable and (steps == last or _time_for_proof(lesson, epoch + 1)):
-            ending = "not_separable" if _shown_not_separable(lesson, learner) else ending
-    return learner.layers(), Outcome(rate=learner.rate, steps=steps, ending=ending, curve=curve)
+            self.listener.progress("Learning", steps - first, planned)
+            if len(order) == count and not curve[-1] and _has_learned(learner, model):
+                ending = "converged"
+            elif self.activation.binary and not self.widths:
+                hopeless = self.cannot_learn(learner, epoch + 1, steps == last)
+                ending = "not_separable" if hopeless else ending
+        return _network(learner), Outcome(
+            rate=learner.rate, steps=steps, ending=ending, curve=curve
+        )
+
+    def _layered_learner(self, start: Model | None, planned: int) -> tuple[Learner, float]:
+        """Return the learner, and a rate to try if it diverges."""
+        rows = Centred(self.features, self.listener)
+        sizes = np.array([rows.width, *self.widths, self.coded.shape[1]])
+        limits.check(int(sizes[:-1] @ sizes[1:]), limits.DENSE_WEIGHTS, "weights for --hidden")
+        if start is None:
+            kinds, rng = (
+                (self.hidden_activation(), self.activation),
+                np.random.default_rng(self.settings.seed),
+            )
+            layers = backprop.random_layers(sizes.tolist(), *kinds, rng)
+        else:
+            layers = [
+                Layer(x.weights.copy(), x.activation, np.array(x.bias))
+                for x in start.network.layers
+            ]
+            weights, bias = rows.unfolded(layers[0])
+            layers[0] = Layer(weights, layers[0].activation, bias)
+        # Few inputs and few units leave few weights, each of which has further to go.
+        rate = self.settings.rate or backprop.DEFAULT_RATE * (5 if sizes[:2].prod() < 1000 else 1)
+        learner = backprop.Backprop(
+            rows, lambda at: self.coded[self.labels[at]], layers, rate, planned
+        )
+        return learner, min(backprop.DEFAULT_RATE, rate / 10)
 
 
-def _default_epochs(lesson: Lesson, layered: bool) -> int:
-    count = len(lesson.inputs)
-    if lesson.job == "examples":
-        return min(300, max(20 if layered else 10, 200_000 // count))
-    if lesson.activation is THRESHOLD and not layered:
-        return max(100, 10**7 // count)
-    return min(5000, max(100, 10**6 // count))
+class PairTraining(Training):
+    job = "pairs"
+
+    def default_epochs(self) -> int:
+        if self.activation.binary and not self.widths:
+            return max(100, 10**7 // len(self.labels))
+        return min(5000, max(100, 10**6 // len(self.labels)))
+
+    def hidden_activation(self) -> Activation:
+        return TANH
+
+    def online_learner(self, start: Layer | None) -> tuple[Learner, float]:
+        inputs = self.features.all()
+        rate = safe = 1 / self.features.width
+        if not self.activation.binary:  # for those units, the rate only scales W
+            parts = (to_patterns(inputs[part]) for part in blocks(len(inputs), inputs[0].size))
+            safe = 1 / (max(float(squared_lengths(part).max()) for part in parts) or 1)
+        rate = self.settings.rate or (rate if rate < 2 * safe else safe)
+        return PairLearner(inputs, self.coded, self.activation, rate, start), safe
+
+    def cannot_learn(self, learner: Learner, epochs: int, last: bool) -> bool:
+        assert isinstance(learner, PairLearner)
+        due = last or (epochs >= FIRST_PROOF and epochs.bit_count() == 1)
+        return due and shown_not_separable(
+            self.features, self.coded[:, learner.units], self.labels, bias=False
+        )
 
 
-def _settle(learner: Learner, learned: Callable[[list[Layer]], bool]) -> bool:
+class ExampleTraining(Training):
+    job = "examples"
+
+    def default_epochs(self) -> int:
+        return min(300, max(20 if self.widths else 10, 200_000 // len(self.labels)))
+
+    def hidden_activation(self) -> Activation:
+        return backprop.hidden_activation(self.widths)
+
+    def online_learner(self, start: Layer | None) -> tuple[Learner, float]:
+        rows = Centred(self.features, self.listener)
+        safe = 1 / rows.width
+        if not self.activation.binary:
+            chunks = rows.chunks(np.arange(len(self.labels)), constant=True)
+            safe = 1 / max(float(squared_lengths(chunk).max()) for _, chunk in chunks)
+        rate = self.settings.rate or safe
+        return ExampleLearner(rows, self.labels, self.coded, self.activation, rate, start), safe
+
+    def cannot_learn(self, learner: Learner, epochs: int, last: bool) -> bool:
+        """All epochs are run whatever the answer, because the average goes on improving."""
+        return last and shown_not_separable(self.features, self.coded, self.labels, bias=True)
+
+
+def _network(learner: Learner) -> Network:
+    *hidden, output = learner.layers()
+    return Network(output, tuple(hidden))
+
+
+def _has_learned(learner: Learner, model: Callable[[Network, Outcome], Model]) -> bool:
     """After an epoch with no mistake, check the result. Averaged weights may have to catch up."""
     for _ in range(30):
-        if learned(learner.layers()):
+        if model(_network(learner), Outcome()).comes_back().all():
             return True
         if not isinstance(learner, ExampleLearner):
             break
-        learner.rest()
+        learner.extend_average()
     return False
 
 
-def _time_for_proof(lesson: Lesson, epochs: int) -> bool:
-    """A recogniser runs its epochs whatever the answer, because its average goes on improving."""
-    return lesson.job == "pairs" and epochs >= FIRST_PROOF and epochs.bit_count() == 1
-
-
-def _shown_not_separable(lesson: Lesson, learner: Learner) -> bool:
-    """Look for a unit that no weights can satisfy. A proof on part of the data is a proof."""
-    count, width = len(lesson.inputs), feature_count(lesson.hidden, lesson.inputs)
-    side = min(count, width)
-    if count * side * max(side, width / 10) > PROOF_WORK:
-        count = PROOF_WORK // width**2
-        if count < 3 * width:
-            return False
-    rows = np.random.default_rng(0).permutation(len(lesson.inputs))[:count]
-    patterns = to_patterns(features(lesson.hidden, lesson.inputs[rows]))
-    if lesson.job == "examples":
-        patterns = np.hstack([patterns, np.ones((count, 1))])
-    if patterns.shape[1] > count:  # keep the same overlaps, in M dimensions
-        patterns = np.transpose(np.linalg.qr(patterns.T, mode="r"))
-    targets = np.sign(lesson.coded())[lesson.labels[rows]]
-    if isinstance(learner, PairLearner):
-        targets = targets[:, learner.units]
-    tries = min(64, max(1, PROOF_WORK // (count * patterns.shape[1] ** 2)))
-    return any(separable(patterns, signs) is False for signs in targets.T[:tries])
+def _check_resumable(start: Model, data: Dataset, job: str) -> None:
+    if (start.job, list(start.names)) != (job, list(data.names)):
+        raise InputError("--resume needs the same names as the model has.")
+    if (old := start.kept) and not (
+        np.array_equal(old.values, data.values)
+        and np.array_equal(np.asarray(old.targets), np.asarray(data.targets))
+    ):
+        raise InputError("--resume needs the same pairs as the memory has. Train anew for others.")

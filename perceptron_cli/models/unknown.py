@@ -1,19 +1,43 @@
-"""When a recogniser says "unknown". The bounds come from the stored examples alone."""
+"""When a model says "unknown". The bounds come from the stored examples alone."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from perceptron_cli.core.network import Layer
 from perceptron_cli.core.patterns import Array, squared_lengths, to_patterns
 from perceptron_cli.core.ridge import Probe
-from perceptron_cli.models.model import Familiarity
+from perceptron_cli.models.answers import Answers
 
 STRANGERS_NAMED = 0.03
 KNOWN_REFUSED = 0.05
 
 
-def calibrate(depth: int, scorer: Layer, probe: Probe, counts: Array) -> Familiarity:
+class Familiarity(NamedTuple):
+    """A cue is known if score >= threshold * distance and distance <= reach, for its best name."""
+
+    scorer: Layer  # linear units for the names, on the fixed layer's features
+    centres: Array  # (C, F): each name's mean features, from which the distance is taken
+    threshold: float
+    reach: float
+
+    def knows(self, features: Array, best: Array) -> Array:
+        """Mark the cues that are close enough to their best name to be given it."""
+        patterns = to_patterns(features, np.float32)
+        scores = self.scorer.fields(patterns)[np.arange(len(best)), best]
+        distances = _distances(patterns, self.centres[best])
+        return np.asarray((scores >= self.threshold * distances) & (distances <= self.reach))
+
+
+def overruled(answers: Answers, guess: bool, threshold: float | None) -> Answers:
+    """Put the user's own rule in the place of the model's, if there is one."""
+    if threshold is not None:
+        return answers._replace(known=answers.scores.max(axis=1) >= threshold)
+    return answers._replace(known=answers.known | guess)
+
+
+def calibrate(scorer: Layer, probe: Probe, counts: Array) -> Familiarity:
     """Set the bounds. An example left out acts as a new one, and a name left out as a stranger."""
     labels, sizes = probe.labels, counts[probe.labels]
     spare = sizes > 1
@@ -32,15 +56,7 @@ def calibrate(depth: int, scorer: Layer, probe: Probe, counts: Array) -> Familia
 
     threshold = _threshold(own_ratios, np.concatenate([[], *ratios]), len(counts) / counts.sum())
     reach = 1.25 * own.max() if spare.any() else max((d.max() for d in distances), default=1e-3)
-    return Familiarity(depth, scorer, probe.centres, threshold, float(reach))
-
-
-def familiar(bounds: Familiarity, features: Array, best: Array) -> Array:
-    """Mark the cues that are close enough to their best name to be given it."""
-    patterns = to_patterns(features, np.float32)
-    scores = bounds.scorer.fields(patterns)[np.arange(len(best)), best]
-    distances = _distances(patterns, bounds.centres[best])
-    return np.asarray((scores >= bounds.threshold * distances) & (distances <= bounds.reach))
+    return Familiarity(scorer, probe.centres, threshold, float(reach))
 
 
 def _threshold(known: Array, strangers: Array, share_left_out: float) -> float:

@@ -1,8 +1,20 @@
-"""Take black and white speckle out of a picture that is not a copy of a stored one."""
+"""Put speckle into cues, and take it out of a picture that is not a copy of a stored one."""
 
 import numpy as np
 
-from perceptron_cli.core.patterns import Array, pure
+from perceptron_cli.core.patterns import Array, blocks, pure
+
+
+def speckle(
+    cues: Array, fraction: float, ends: tuple[Array, Array], rng: "np.random.Generator"
+) -> Array:
+    """Set a fraction of the values to one of their two `ends`, such as black and white."""
+    damaged = cues.astype(np.result_type(cues, *ends))
+    for part in blocks(len(cues), cues[0].size):
+        chance = rng.random(cues[part].shape, np.float32)
+        np.copyto(damaged[part], ends[0], where=chance < fraction)
+        np.copyto(damaged[part], ends[1], where=chance < fraction / 2)
+    return damaged
 
 
 def speckled(pictures: Array) -> Array:

@@ -7,30 +7,16 @@ import numpy as np
 
 from perceptron_cli.errors import counted
 from perceptron_cli.models.evaluation import Evaluation
-from perceptron_cli.show.output import console, facts, on_terminal, record, table
+from perceptron_cli.show.output import console, facts, on_terminal, table
 
 MOST_MISTAKES = 10
 MOST_NAMES = 200  # in a piped matrix
 
 
-def as_json(names: Sequence[str], result: Evaluation) -> None:
-    examples = result.examples
-    record(
-        noise=result.noise,
-        examples=int(examples.sum()),
-        accuracy=result.accuracy,
-        unknown=int((examples & ~result.known).sum()),
-        strangers=int((~examples).sum()),
-        strangers_named=int((~examples & result.known).sum()),
-        names=list(names),
-        confusion=result.confusion(len(names)).tolist(),
-    )
-
-
-def as_tables(names: Sequence[str], sources: Sequence[str], results: Sequence[Evaluation]) -> None:
+def as_tables(results: Sequence[Evaluation]) -> None:
     """Show the first noise level in full, and then the totals for every level."""
     first = results[0]
-    examples = first.examples
+    names, sources, examples = first.names, first.sources, first.named
     totals, right, unknown = (
         np.bincount(first.labels[examples & marked], minlength=len(names))
         for marked in (examples, first.best == first.labels, ~first.known)
@@ -66,7 +52,7 @@ def as_tables(names: Sequence[str], sources: Sequence[str], results: Sequence[Ev
         table(
             "Against noise",
             ["noise", "accuracy", "unknown"],
-            ([f"{r.noise:g}", f"{r.accuracy:.1%}", (r.examples & ~r.known).sum()] for r in results),
+            ([f"{r.noise:g}", f"{r.accuracy:.1%}", r.unknown] for r in results),
         )
     rows = [
         (
@@ -75,23 +61,21 @@ def as_tables(names: Sequence[str], sources: Sequence[str], results: Sequence[Ev
         ),
         ("unknown", f"{unknown.sum():,}"),
     ]
-    if strangers := (~examples).sum():
-        rows.append(
-            ("strangers", f"{(~examples & first.known).sum():,} of {strangers:,} were named")
-        )
+    if first.strangers:
+        rows.append(("strangers", f"{first.strangers_named:,} of {first.strangers:,} were named"))
     facts(rows)
 
 
 def _confusion(names: Sequence[str], result: Evaluation) -> None:
     """Print the matrix or, where it is too large, its cells that count mistakes."""
-    digits = len(str(np.bincount(result.labels[result.examples]).max()))
+    digits = len(str(np.bincount(result.labels[result.named]).max()))
     width = sum(max(len(name), digits) + 3 for name in names) + max(map(len, names)) + 2
     if width <= console().width if on_terminal() else len(names) <= MOST_NAMES:
-        rows = zip(names, result.confusion(len(names)).tolist(), strict=True)
+        rows = zip(names, result.confusion, strict=True)
         title = "Confusion: true names down, best names across"
         table(title, ["true", *names], ([name, *counts] for name, counts in rows), left=1)
         return
-    wrong = result.examples & (result.best != result.labels)
+    wrong = result.named & (result.best != result.labels)
     cells = Counter(zip(result.labels[wrong].tolist(), result.best[wrong].tolist(), strict=True))
     if commonest := cells.most_common(2 * MOST_MISTAKES if on_terminal() else None):
         lines = ([names[true], names[best], count] for (true, best), count in commonest)

@@ -20,7 +20,9 @@ from perceptron_cli.show.lettering import own_font, runs
 # Okabe and Ito's colours, which colour-blind people can tell apart.
 BLUE, ORANGE, GREEN, PINK = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
 
-logging.getLogger("matplotlib").setLevel(logging.ERROR)  # a font with no bold is no trouble
+logging.getLogger("matplotlib").addHandler(
+    logging.NullHandler()
+)  # a font with no bold is no trouble
 
 
 @contextmanager

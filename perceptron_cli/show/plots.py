@@ -67,10 +67,10 @@ def capacity(path: Path, loads: Sequence[Load]) -> None:
         axes.legend(loc="upper right", fontsize=10)
 
 
-def evaluation(path: Path, names: Sequence[str], results: Sequence[Evaluation]) -> None:
+def evaluation(path: Path, results: Sequence[Evaluation]) -> None:
     first, noisy = results[0], len(results) > 1
-    confusion = first.confusion(len(names))
-    title = f"Accuracy {first.accuracy:.1%} on {first.examples.sum():,} examples"
+    names, confusion = first.names, np.array(first.confusion)
+    title = f"Accuracy {first.accuracy:.1%} on {first.examples:,} examples"
     with figure(path, 16 if noisy else 12, 6, title) as sheet:
         matrix, bars, *rest = sheet.subplots(1, 2 + noisy, width_ratios=[3, 2, 2][: 2 + noisy])
         sheet.colorbar(
@@ -103,7 +103,7 @@ def evaluation(path: Path, names: Sequence[str], results: Sequence[Evaluation]) 
             axes.plot(noise, [r.accuracy for r in ordered], marker="o", label="best name is right")
             axes.plot(
                 noise,
-                [1 - r.known[r.examples].mean() for r in ordered],
+                [r.unknown / r.examples for r in ordered],
                 marker="s",
                 label="unknown",
             )

@@ -9,8 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.hidden.patches import SIDE, PatchLayer
-from perceptron_cli.models.inspection import input_effects, name_weights, patch_mosaics
+from perceptron_cli.models.inspection import input_effects
 from perceptron_cli.models.model import Model
 from perceptron_cli.show.figures import figure, label, name_ticks
 
@@ -20,20 +19,15 @@ COLOURS = "RdBu"
 
 def inspection(path: Path, model: Model, overlap: Array | None, names: Sequence[str]) -> None:
     """Draw Q, whose rows have these names, and then whatever the model's layers can show."""
-    hidden, shape = model.network.hidden, model.encoding.shape
-    weights, shown = name_weights(model, MOST_PICTURES), model.names[:MOST_PICTURES]
+    hidden, shape, shown = model.network.hidden, model.encoding.shape, model.names[:MOST_PICTURES]
+    weights = model.targets.score_weights(model.network.output, MOST_PICTURES)
     galleries: list[tuple[str, Array, Sequence[str]]] = []
-    if hidden and isinstance(hidden[0], PatchLayer):
-        # Filters act on grey levels, whose sign is opposite to that of patterns.
-        galleries.append(("Patch filters", -hidden[0].filters[:64].reshape(-1, SIDE, SIDE), []))
-        galleries.append(
-            ("The patches each name looks for", -patch_mosaics(hidden[0], weights), shown)
-        )
-    elif model.encoding.pictures and hidden:
-        first = np.asarray(hidden[0][0])[:MOST_PICTURES]
-        galleries.append(("What the first hidden units look for", first.reshape(-1, *shape), []))
-    elif model.encoding.pictures:
-        galleries.append(("What each name looks for", weights.reshape(-1, *shape), shown))
+    if not hidden:
+        sets = list(model.fixed.galleries(weights, shape).items())
+        galleries = [(*one, shown if one is sets[-1] else []) for one in sets]
+    elif shape[1:]:
+        first = hidden[0].weights[:MOST_PICTURES].reshape(-1, *shape)
+        galleries = [("What the first hidden units look for", first, [])]
 
     count = (overlap is not None) + max(1, len(galleries))
     with figure(path, 6.5 * count, 6.5) as sheet:
@@ -46,20 +40,12 @@ def inspection(path: Path, model: Model, overlap: Array | None, names: Sequence[
             _gallery(panel, *gallery)
         if not galleries:
             effects = input_effects(model, weights, 1000)
-            columns = _input_names(model) or [str(unit) for unit in range(effects.shape[1])]
-            unit = "effect on the score" if hidden else "weight"
+            columns = model.encoding.input_names()
+            unit = "effect on the score" if model.hidden != "none" else "weight"
             axes = _matrix(
                 panels[0], "What each name looks for", effects, columns[:1000], shown, unit
             )
             axes.set(xlabel="input", ylabel="name")
-
-
-def _input_names(model: Model) -> list[str]:
-    return [
-        f"{column.name} {value}".strip()
-        for column in model.encoding.columns
-        for value in column.values or [""]
-    ]
 
 
 def _matrix(

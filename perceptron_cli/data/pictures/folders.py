@@ -5,15 +5,12 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import NamedTuple
 
 from perceptron_cli.data.pictures.reading import picture_shape
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
-from perceptron_cli.models.model import Job
-from perceptron_cli.models.names import name_key, natural_key, places_in
-
-Pairing = Literal["name", "order"]
+from perceptron_cli.models.names import ABSENT, name_key, natural_key, places_in
 
 SUFFIXES = re.compile(r"\.(png|jpe?g|jfif|gif|bmp|tiff?|p[bgpn]m|webp|avif|hei[cf]|mpo)$", re.I)
 SYSTEM_FILES = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r"}
@@ -35,13 +32,18 @@ def picture_files(folder: str, listener: Listener) -> list[str]:
     return pictures
 
 
-def named_files(source: str, listener: Listener) -> tuple[Job, dict[str, list[str]]]:
-    """Return the pictures of each name: a file's stem in a flat folder, or a sub-folder's name."""
-    if not os.path.isdir(source):
-        return "pairs", {_stem(source): [source]}
+class Named(NamedTuple):
+    """The pictures of each name, and whether names are those of folders and not of files."""
+
+    files: dict[str, list[str]]
+    by_folder: bool
+
+
+def named_files(source: str, known: Sequence[str], listener: Listener) -> Named:
+    """Name pictures by their sub-folder, by their folder if that is `known`, or by their stem."""
     loose: list[str] = []
     groups: dict[str, list[str]] = {}
-    for path in picture_files(source, listener):
+    for path in picture_files(source, listener) if os.path.isdir(source) else [source]:
         folder, inside, _ = path[len(os.path.join(source, "")) :].partition(os.sep)
         (groups.setdefault(_composed(folder), []) if inside else loose).append(path)
     if loose and groups:
@@ -53,7 +55,12 @@ def named_files(source: str, listener: Listener) -> tuple[Job, dict[str, list[st
         for entry in _entries(source):
             if entry.is_dir() and _composed(entry.name) not in groups:
                 raise InputError(f"{entry.path} has no pictures. Add some, or remove the folder.")
-        return "examples", groups
+        return Named(groups, True)
+    own, stems = _composed(Path(os.path.abspath(loose[0])).parent.name), list(map(_stem, loose))
+    # Files called 1.png and 2.png are counted, not named, even where 1 and 2 are names.
+    files_named = ABSENT not in places_in(known, stems) and not "".join(stems).isdecimal()
+    if places_in(known, [own]) != [ABSENT] and not files_named:
+        return Named({own: loose}, True)
     seen: dict[str, str] = {}
     for path in loose:
         if (other := seen.setdefault(name_key(_stem(path)), path)) != path:
@@ -61,11 +68,11 @@ def named_files(source: str, listener: Listener) -> tuple[Job, dict[str, list[st
                 f"{other} and {path} have the same name. To give a name several pictures, "
                 "put each name's pictures in a sub-folder."
             )
-    return "pairs", {_stem(path): [path] for path in loose}
+    return Named({_stem(path): [path] for path in loose}, False)
 
 
 def paired(
-    inputs: dict[str, str], cards: dict[str, str], pairing: Pairing, listener: Listener
+    inputs: dict[str, str], cards: dict[str, str], pairing: str, listener: Listener
 ) -> list[str]:
     """Return the name of each input's card. Both map a name to the path that messages show."""
     names, card_names = list(inputs), list(cards)
@@ -78,11 +85,11 @@ def paired(
         for path, card in zip(inputs.values(), cards.values(), strict=True):
             listener.note(f"Paired {path} with {card}")
         return card_names
-    places = places_in(card_names, names, absent=-1)
+    places = places_in(card_names, names)
     numbers, card_numbers = _numbers(names), _numbers(card_names)
-    if numbers and card_numbers and -1 in places:
-        places = places_in(card_numbers, numbers, absent=-1)
-    alone = [inputs[name] for name, place in zip(names, places, strict=True) if place < 0]
+    if numbers and card_numbers and ABSENT in places:
+        places = places_in(card_numbers, numbers)
+    alone = [inputs[name] for name, place in zip(names, places, strict=True) if place == ABSENT]
     alone += [cards[card_names[place]] for place in sorted(set(range(len(cards))) - set(places))]
     if alone or len(names) != len(cards):
         raise InputError(

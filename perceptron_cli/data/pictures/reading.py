@@ -1,8 +1,8 @@
 """Read any picture as the grey picture that a viewer would show on white."""
 
 import io
-import warnings
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, cast
 
@@ -10,8 +10,11 @@ import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from perceptron_cli import limits
-from perceptron_cli.core.patterns import Array
+from perceptron_cli.core.patterns import Array, Shape
+from perceptron_cli.core.threads import threaded_map
+from perceptron_cli.data.pictures.pillow import our_settings
 from perceptron_cli.errors import InputError, describe
+from perceptron_cli.listener import Listener
 
 # Only these are ever opened. Some other formats, such as EPS, would start a program.
 FORMATS = {
@@ -36,18 +39,20 @@ UPRIGHT = {
     8: Image.Transpose.ROTATE_90,
 }
 
-Shape = tuple[int, ...]  # (height, width)
-
-Image.MAX_IMAGE_PIXELS = None  # `_opened` has its own limit
-warnings.filterwarnings("ignore", module="PIL")  # about metadata that we do not use
-
 
 class Picture(NamedTuple):
     """Grey levels, and what the file held before they were fitted."""
 
+    name: str
     grey: Array
     original: Shape
     several_frames: bool
+
+    def noted(self, listener: Listener) -> "Picture":
+        """Tell the listener what was left out of the picture."""
+        if self.several_frames:
+            listener.note(f"Only the first frame is used of {self.name}.")
+        return self
 
 
 def picture_shape(path: str) -> Shape:
@@ -69,7 +74,25 @@ def read_picture(
         image.load()
         grey, turn = _grey(image), UPRIGHT.get(_orientation(image))
         grey = grey if turn is None else grey.transpose(turn)
-        return Picture(_stretched(grey, shape), original, several_frames)
+        return Picture(name, _stretched(grey, shape), original, several_frames)
+
+
+def read_pictures(
+    paths: Sequence[str], shape: Shape | Callable[[Shape], Shape], listener: Listener
+) -> Iterator[Picture | InputError]:
+    """Yield each file's picture, or its error."""
+
+    def read(path: str) -> Picture | InputError:
+        try:
+            return read_picture(path, shape)
+        except InputError as error:
+            return error
+
+    # Threads pay only where decoding, which needs no GIL, outweighs Pillow's Python code.
+    large = os.path.isfile(paths[0]) and os.path.getsize(paths[0]) > 30_000
+    with our_settings:
+        for picture in (threaded_map if large else map)(read, paths):
+            yield picture.noted(listener) if isinstance(picture, Picture) else picture
 
 
 def fitted(pictures: Array, shape: Shape) -> Array:
@@ -94,12 +117,16 @@ def _stretched(grey: Image.Image, shape: Shape) -> Array:
 @contextmanager
 def _opened(name: str, data: bytes | None) -> Iterator[Image.Image]:
     try:
-        with _identified(name, data) as image:
+        with our_settings, _identified(name, data) as image:
             limits.check(image.width * image.height, limits.PICTURE_PIXELS, f"pixels in {name}")
             yield image
     except UnidentifiedImageError:
         raise InputError(
             f"{name} is not a PNG, JPEG, GIF, BMP, TIFF, PNM, WebP, AVIF or HEIC picture."
+        ) from None
+    except Image.DecompressionBombError:
+        raise InputError(
+            f"{name} has too many pixels: the limit is {limits.PICTURE_PIXELS:,}."
         ) from None
     except (InputError, MemoryError):
         raise

@@ -8,16 +8,16 @@ import numpy as np
 
 from perceptron_cli.data.tables.cells import header_key
 from perceptron_cli.data.tables.layout import Layout
-from perceptron_cli.data.tables.parsing import Table
+from perceptron_cli.data.tables.parsing import Sheet
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
-from perceptron_cli.models.model import Column, Encoding
+from perceptron_cli.models.encodings import Column, Heading
 
 MOST_VALUES = 200  # of one text column: the commonest get an input each
 ID_TITLE = re.compile(r"(?i:^(|index|unnamed: 0|(.*[ _.-])?id)$)|[a-z]I[dD]$")
 
 
-def input_columns(table: Table, label: int, listener: Listener) -> list[Column]:
+def input_columns(table: Sheet, label: int, listener: Listener) -> list[Column]:
     """Return the columns that can say something of the label."""
     layout, columns, unused = table.layout, [], []
     for position in (position for position in range(layout.width) if position != label):
@@ -44,26 +44,25 @@ def input_columns(table: Table, label: int, listener: Listener) -> list[Column]:
     return sorted(columns, key=lambda c: header_key(c.name)) if layout.header else columns
 
 
-def positions_in(layout: Layout, encoding: Encoding, wanted: Sequence[Column]) -> list[int]:
+def positions_in(layout: Layout, heading: Heading, wanted: Sequence[Column]) -> list[int]:
     """Find a model's columns: by name where both tables have a header, and else by position."""
-    assert encoding.label is not None
-    if layout.header and encoding.header:
-        here, stored = _numbered(layout.header), list(_numbered(encoding.header))
+    if layout.header and heading.header:
+        here, stored = _numbered(layout.header), list(_numbered(heading.header))
         if missing := [column.name for column in wanted if stored[column.position] not in here]:
             raise InputError(f"{layout.name} has no column named {listing(missing)}.")
         return [here[stored[column.position]] for column in wanted]
-    label = encoding.label.position
-    if encoding.width in (layout.width, layout.filled):
+    label = heading.label.position
+    if heading.width in (layout.width, layout.filled):
         return [column.position for column in wanted]
-    if encoding.width - 1 in (layout.width, layout.filled) and encoding.label not in wanted:
+    if heading.width - 1 in (layout.width, layout.filled) and heading.label not in wanted:
         return [column.position - (column.position > label) for column in wanted]
     raise InputError(
         f"{layout.name} has {counted(layout.filled, 'column')}, and they cannot be matched by "
-        f"header. The model was made from {encoding.width}, with the label in column {label + 1}."
+        f"header. The model was made from {heading.width}, with the label in column {label + 1}."
     )
 
 
-def _is_index(table: Table, position: int) -> bool:
+def _is_index(table: Sheet, position: int) -> bool:
     """Spot row numbers and ids. In a table sorted by label, they would give the answers away."""
     title = table.layout.header[position] if table.layout.header else None
     named = title is not None and bool(ID_TITLE.search(title))

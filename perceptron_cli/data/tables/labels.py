@@ -7,7 +7,7 @@ import numpy as np
 
 from perceptron_cli.data.tables.cells import header_key, is_number, value_key
 from perceptron_cli.data.tables.layout import Layout
-from perceptron_cli.data.tables.parsing import Table, Text, merged_text
+from perceptron_cli.data.tables.parsing import Sheet, Text, merged_text
 from perceptron_cli.errors import InputError, listing
 from perceptron_cli.listener import Listener
 
@@ -28,7 +28,7 @@ def label_position(layout: Layout, option: str | None) -> int:
     )
 
 
-def read_labels(table: Table, position: int) -> Text:
+def read_labels(table: Sheet, position: int) -> Text:
     """Return the labels, with "" for a missing one. 2.0 is the same label as 2."""
     text = table.text(position)
     labels = merged_text([_whole(value) for value in text.values], text.codes)

@@ -27,7 +27,7 @@ class Text(NamedTuple):
         return merged_text([value_key(value) for value in self.values], self.codes)
 
 
-class Table:
+class Sheet:
     """The rows of a table. The columns in `as_text` are never taken for numbers."""
 
     def __init__(self, layout: Layout, as_text: Collection[int]) -> None:

@@ -1,0 +1,272 @@
+"""The Python interface, over which the commands are thin. docs/python.md describes it.
+
+Each keyword is the option of the same name. Nothing here prints: notes and progress go to the
+`listener`, and whatever the caller can fix is an `InputError`.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from perceptron_cli import checks
+from perceptron_cli.core.activations import Activation, Function
+from perceptron_cli.data.cues import read_cues
+from perceptron_cli.data.model_file import archive
+from perceptron_cli.data.own_activation import attached, named_activation
+from perceptron_cli.data.source import RECOGNISER_PIXELS, Source, given
+from perceptron_cli.errors import InputError, as_input_error
+from perceptron_cli.listener import SILENT, Listener
+from perceptron_cli.models.answers import Answer, Answers
+from perceptron_cli.models.dataset import Dataset, Pairs
+from perceptron_cli.models.model import Model
+from perceptron_cli.models.settings import Settings
+from perceptron_cli.repair.speckle import speckle
+
+File = str | os.PathLike[str]
+Data = Any  # a path, or whatever NumPy can make an array of
+
+
+def store(
+    inputs: Data,
+    targets: Data = None,
+    *,
+    rule: str = "exact",
+    ridge: float | None = None,
+    activation: str | Function | None = None,
+    hidden: str | int | None = None,
+    size: str | tuple[int, int] | None = None,
+    binarize: bool = False,
+    pair: str = "name",
+    label: str | int | None = None,
+    seed: int = 0,
+    listener: Listener = SILENT,
+) -> Model:
+    """Make a model by formula: a memory from pairs, or a recogniser from examples."""
+    if ridge and rule == "hebb":
+        raise InputError("--ridge is for the exact rule, not for --rule hebb.")
+    settings = Settings(
+        checks.choice("--rule", rule, "exact", "hebb"),
+        None if hidden is None else str(hidden),
+        checks.whole("--seed", seed, 0) or 0,
+        ridge=checks.number("--ridge", ridge, 0),
+    )
+    function = named_activation(activation) if activation else None
+    source = _source(inputs, targets, pair, label, size, binarize, settings)
+    return _fit(_read(source, None, listener), settings, function, None, listener)
+
+
+def train(
+    inputs: Data,
+    targets: Data = None,
+    *,
+    epochs: int | None = None,
+    steps: int | None = None,
+    rate: float | None = None,
+    resume: Model | File | None = None,
+    activation: str | Function | None = None,
+    hidden: str | int | None = None,
+    size: str | tuple[int, int] | None = None,
+    binarize: bool = False,
+    pair: str = "name",
+    label: str | int | None = None,
+    seed: int | None = None,
+    listener: Listener = SILENT,
+) -> Model:
+    """Make a model by learning from mistakes, or go on from the model in `resume`."""
+    checks.one_of(epochs=epochs, steps=steps)
+    settings = Settings(
+        "online",
+        None if hidden is None else str(hidden),
+        checks.whole("--seed", seed, 0) or 0,
+        rate=checks.number("--rate", rate, 1e-20, 1e20),
+        epochs=checks.whole("--epochs", epochs, 1),
+        steps=checks.whole("--steps", steps, 1),
+    )
+    source = _source(inputs, targets, pair, label, size, binarize, settings)
+    if resume is None:
+        function = named_activation(activation) if activation else None
+        return _fit(_read(source, None, listener), settings, function, None, listener)
+    start = attached(resume if isinstance(resume, Model) else load(resume), activation)
+    old = start.settings
+    if not old.learns:
+        raise InputError("--resume goes on from `train`, and this model was made by `store`.")
+    if settings.hidden not in (None, old.hidden, start.hidden):
+        raise InputError("--resume keeps the --hidden of the model.")
+    seed = old.seed if seed is None else settings.seed
+    settings = settings._replace(hidden=old.hidden, rate=settings.rate or old.rate, seed=seed)
+    data = _read(source, start, listener)
+    return _fit(data, settings, start.network.output.activation, start, listener)
+
+
+def recall(
+    model: Model,
+    cues: Data,
+    *,
+    raw: bool = False,
+    guess: bool = False,
+    threshold: float | None = None,
+    noise: float = 0.0,
+    seed: int = 0,
+    activation: str | Function | None = None,
+    listener: Listener = SILENT,
+) -> list[Answer]:
+    """Return an answer for each cue in a path, a list of paths, or an array."""
+    found: list[Answer] = []
+    model = attached(model, activation)
+    for batch in recall_batches(model, cues, raw, guess, threshold, noise, seed, listener):
+        if isinstance(batch, InputError):
+            raise batch
+        found += batch.each(model.names)
+    return found
+
+
+def recall_batches(
+    model: Model,
+    cues: Data,
+    raw: bool,
+    guess: bool,
+    threshold: float | None,
+    noise: float,
+    seed: int,
+    listener: Listener,
+) -> Iterator[Answers | InputError]:
+    """Yield answers as they are found, with an error in the place of a cue that cannot be read."""
+    checks.one_of(raw=raw, guess=guess, threshold=threshold)
+    checks.number("--threshold", threshold)
+    rng = (
+        np.random.default_rng(checks.whole("--seed", seed, 0))
+        if checks.number("--noise", noise, 0, 1)
+        else None
+    )
+    paths = isinstance(cues, list | tuple) and all(
+        isinstance(cue, str | os.PathLike) for cue in cues
+    )
+    for batch in read_cues([*map(given, cues if paths else [cues])], model.encoding, listener):
+        if isinstance(batch, InputError):
+            yield batch
+            continue
+        values = (
+            speckle(batch.values, noise, model.encoding.extremes(), rng) if rng else batch.values
+        )
+        done = 0
+        for answers in model.answer(values, raw, guess, threshold):
+            rows = range(done, done := done + len(answers.known))
+            yield answers._replace(sources=[batch.names[row] for row in rows])
+
+
+def evaluate(
+    model: Model,
+    inputs: Data,
+    targets: Data = None,
+    *,
+    noise: float | Sequence[float] = 0.0,
+    pair: str = "name",
+    label: str | int | None = None,
+    seed: int = 0,
+    activation: str | Function | None = None,
+    listener: Listener = SILENT,
+) -> Any:
+    """Return how the model names inputs whose names are known, or a list for a list of `noise`."""
+    from perceptron_cli.models import evaluation
+
+    levels = [checks.number("--noise", level, 0, 1) or 0.0 for level in np.ravel(noise).tolist()]
+    model = attached(model, activation)
+    data = _read(_source(inputs, targets, pair, label), model, listener)
+    results = evaluation.evaluate(
+        model, data, levels, checks.whole("--seed", seed, 0) or 0, listener
+    )
+    return results if np.ndim(noise) else results[0]
+
+
+def add(
+    model: Model,
+    inputs: Data,
+    targets: Data = None,
+    *,
+    pair: str = "name",
+    activation: str | Function | None = None,
+    listener: Listener = SILENT,
+) -> Model:
+    """Return the model with more pictures in it."""
+    from perceptron_cli.models.editing import merged, stored_pictures
+
+    old, function = stored_pictures(model), attached(model, activation).network.output.activation
+    new = _read(_source(inputs, targets, pair), model, listener)
+    return _fit(merged(old, new, listener), model.settings, function, None, listener)
+
+
+def forget(
+    model: Model,
+    names: str | Sequence[str],
+    *,
+    activation: str | Function | None = None,
+    listener: Listener = SILENT,
+) -> Model:
+    """Return the model without these names and their pictures."""
+    from perceptron_cli.models.editing import stored_pictures, without
+
+    data = without(stored_pictures(model), [str(name) for name in np.ravel(names)])
+    function = attached(model, activation).network.output.activation
+    return _fit(data, model.settings, function, None, listener)
+
+
+def load(path: File) -> Model:
+    """Read a model file. It never causes an import, so give your own activation again to use it."""
+    with as_input_error():
+        return archive.load(Path(path))
+
+
+def save(model: Model, path: File) -> None:
+    """Write the model, wholly or not at all. It replaces only another model or an empty file."""
+    with as_input_error():
+        archive.check_output(Path(path))
+        archive.save(model, Path(path))
+
+
+def _source(
+    inputs: Data,
+    targets: Data,
+    pair: str,
+    label: str | int | None = None,
+    size: str | tuple[int, int] | None = None,
+    binarize: bool = False,
+    settings: Settings | None = None,
+) -> Source:
+    source = Source(
+        given(inputs),
+        None if targets is None else given(targets),
+        checks.choice("--pair", pair, "name", "order"),
+        None if label is None else str(label),
+        checks.picture_shape(size),
+        bool(binarize),
+    )
+    small = settings and settings.request().recognises
+    return source._replace(pair_pixels=RECOGNISER_PIXELS) if small else source
+
+
+def _read(source: Source, model: Model | None, listener: Listener) -> Dataset:
+    from perceptron_cli.data.datasets import read_dataset
+
+    with as_input_error():
+        return read_dataset(source, model, listener)
+
+
+def _fit(
+    data: Dataset,
+    settings: Settings,
+    activation: Activation | None,
+    start: Model | None,
+    listener: Listener,
+) -> Model:
+    """Here the data decide which kind of model it is."""
+    data = data.with_encoded_cards()
+    if isinstance(data, Pairs):
+        from perceptron_cli.models.fit_memory import fit_memory
+
+        return fit_memory(data, settings, activation, start, listener)
+    from perceptron_cli.models.fit_recogniser import fit_recogniser
+
+    return fit_recogniser(data, settings, activation, start, listener)

@@ -1,0 +1,161 @@
+"""Format version 2: the JSON of a model, with arrays in the place of their keys.
+
+Every key is spelled out here, or by the encoding or layer that it is for.
+"""
+
+from typing import Any, get_args
+
+import numpy as np
+
+from perceptron_cli.core.activations import BUILT_IN, Coding
+from perceptron_cli.core.network import Layer, Network
+from perceptron_cli.data.own_activation import absent_activation
+from perceptron_cli.hidden.kinds import KINDS
+from perceptron_cli.hidden.layer import FixedLayer
+from perceptron_cli.hidden.none import NoLayer
+from perceptron_cli.models.dataset import Album, Dataset, Pairs
+from perceptron_cli.models.encodings import Encoding, Numbers, Pictures
+from perceptron_cli.models.memory import Memory
+from perceptron_cli.models.model import Model
+from perceptron_cli.models.recogniser import Recogniser
+from perceptron_cli.models.settings import Ending, Outcome, Settings
+from perceptron_cli.models.table import Table
+from perceptron_cli.models.targets import NameUnits, PatternUnits, Targets
+from perceptron_cli.models.unknown import Familiarity
+from perceptron_cli.saved import Json, Saved, need
+
+JOBS: dict[str, tuple[type[Model], type[Dataset]]] = {
+    "pairs": (Memory, Pairs),
+    "examples": (Recogniser, Album),
+}
+ENCODINGS: dict[str, Any] = {"pictures": Pictures, "numbers": Numbers, "table": Table}
+
+# Each key in the file, the field that it fills, and its type. Null leaves the field's default.
+Keys = list[tuple[str, str, Any]]
+SETTINGS: Keys = [
+    ("rule", "rule", str),
+    ("hidden", "hidden", str),
+    ("seed", "seed", int),
+    ("ridge", "ridge", float),
+    ("rate", "rate", float),
+    ("epochs", "epochs", int),
+    ("steps", "steps", int),
+]
+OUTCOME: Keys = [
+    ("ridge", "ridge", float),
+    ("held_out", "held_out", float),
+    ("held_out_examples", "held_out_examples", int),
+    ("rate", "rate", float),
+    ("steps", "steps", int),
+    ("ending", "ending", str),
+    ("curve", "curve", [int]),
+]
+
+
+def saved(model: Model) -> Json:
+    bounds, kept, targets = model.familiarity, model.kept, model.targets
+    fixed = [{"kind": model.fixed.kind, **fields} for fields in [model.fixed.saved()] if fields]
+    return {
+        "job": model.job,
+        "names": list(model.names),
+        "counts": list(model.counts),
+        "inputs": kept and kept.values,
+        "targets": targets.given,
+        "unmix": targets.unmix and _saved_layer(targets.unmix),
+        "spread": targets.spread,
+        "card_shapes": kept and kept.card_shapes,
+        "encoding": {"shape": model.encoding.shape, **model.encoding.saved()},
+        "layers": [*fixed, *map(_saved_layer, model.network.layers)],
+        "coding": {"scale": model.coding.scale, "offset": model.coding.offset},
+        "familiarity": bounds
+        and {
+            "scorer": _saved_layer(bounds.scorer),
+            "centres": bounds.centres,
+            "threshold": bounds.threshold,
+            "reach": bounds.reach,
+        },
+        "settings": {key: getattr(model.settings, field) for key, field, _ in SETTINGS},
+        "outcome": {key: getattr(model.outcome, field) for key, field, _ in OUTCOME},
+    }
+
+
+def restored(saved: Saved) -> Model:
+    """Return the model, or raise some error if its parts do not fit each other."""
+    kind, data_kind = JOBS[saved.get("job", str)]
+    names, counts = saved.each("names", str), saved.each("counts", int)
+    need(len(counts) == len(names) and min(counts) > 0, "counts")
+    shape = (part := saved.part("encoding")).each("shape", int)
+    need(min(shape) > 0, "shape")
+    encoding = ENCODINGS[part.get("kind", str)].restored(part, *shape)
+    fixed, network = _layers(saved.parts("layers"), encoding)
+    coding = Coding(*(saved.part("coding").get(key, float) for key in ("scale", "offset")))
+    need(coding.scale > 0, "coding")
+    wanted = saved.array("targets", len(names), None) if saved.has("targets") else None
+    need(wanted is None or (wanted.ndim == 3) == (wanted.dtype == np.uint8), "targets")
+    targets: Targets = NameUnits(len(names), wanted, saved.optional("spread", float))
+    if kind is Memory and wanted is not None:
+        unmix = _layer(saved.part("unmix"), wanted[0].size) if saved.has("unmix") else None
+        need((unmix.shape[0] if unmix else len(network.output.weights)) == len(names), "unmix")
+        targets = PatternUnits(wanted, unmix)
+    need(network.output.shape[0] == targets.units, "output units")
+
+    data = None
+    if saved.has("inputs") or kind is Memory:
+        values = saved.array("inputs", sum(counts), *encoding.shape)
+        need((values.dtype == np.uint8) == (values.ndim > 2), "inputs")
+        labels = np.repeat(np.arange(len(names)), counts)
+        sources = [f"the stored picture of {names[label]}" for label in labels.tolist()]
+        shapes = [tuple(shape) for shape in saved.fields.get("card_shapes") or ()]
+        data = data_kind(encoding, values, labels, names, sources, wanted, shapes)
+        need([card.shape for card in data.cards()] == shapes, "card_shapes")
+    settings = Settings(**_fields(saved.part("settings"), SETTINGS))
+    outcome = Outcome(**_fields(saved.part("outcome"), OUTCOME))
+    need(settings.rule in ("exact", "hebb", "online"), "rule")
+    need(outcome.ending in (None, *get_args(Ending)), "ending")
+    bounds = (
+        _familiarity(saved.part("familiarity"), len(names), fixed)
+        if saved.has("familiarity")
+        else None
+    )
+    parts = encoding, fixed, network, coding, targets
+    return kind(*parts, names, counts, settings, outcome, bounds, data)
+
+
+def _saved_layer(layer: Layer) -> Json:
+    factors = {"bias": layer.bias, "inputs": layer.inputs, "targets": layer.targets}
+    return {"weights": layer.weights, "activation": layer.activation.name, **factors}
+
+
+def _layers(parts: list[Saved], encoding: Encoding) -> tuple[FixedLayer, Network]:
+    fixed: FixedLayer = NoLayer(encoding.shape)
+    if parts[0].has("kind"):
+        kinds = {kind.kind: kind for kind in KINDS}
+        fixed = kinds[parts[0].get("kind", str)].restored(parts.pop(0), encoding.shape)
+    layers: list[Layer] = []
+    for part in parts:
+        layers.append(_layer(part, layers[-1].shape[0] if layers else fixed.units))
+    return fixed, Network(layers[-1], tuple(layers[:-1]))
+
+
+def _layer(saved: Saved, width: int) -> Layer:
+    weights, name = saved.floats("weights", None, None), saved.get("activation", str)
+    inputs = saved.array("inputs", weights.shape[1]) if saved.has("inputs") else None
+    targets = saved.array("targets", len(weights)) if saved.has("targets") else None
+    layer = Layer(weights, BUILT_IN.get(name) or absent_activation(name), None, inputs, targets)
+    need(layer.shape[1] == width, "layers")
+    return layer._replace(bias=saved.floats("bias", layer.shape[0]) if saved.has("bias") else None)
+
+
+def _familiarity(saved: Saved, names: int, fixed: FixedLayer) -> Familiarity:
+    scorer = _layer(saved.part("scorer"), fixed.units)
+    bounds = saved.get("threshold", float), saved.get("reach", float)
+    need(scorer.shape[0] == names and max(map(abs, bounds)) < 1e30, "familiarity")
+    return Familiarity(scorer, saved.floats("centres", names, fixed.units), *bounds)
+
+
+def _fields(saved: Saved, keys: Keys) -> Json:
+    return {
+        field: saved.each(key, *kind) if isinstance(kind, list) else saved.get(key, kind)
+        for key, field, kind in keys
+        if saved.has(key)
+    }

@@ -1,0 +1,82 @@
+"""What a model is made from: pairs, or examples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from perceptron_cli.core.patterns import Array, Shape
+from perceptron_cli.models.encodings import Encoding
+from perceptron_cli.models.names import natural_key
+
+
+@dataclass(eq=False, repr=False)
+class Dataset:
+    """Inputs as they were read, and their answers."""
+
+    encoding: Encoding
+    values: Array  # (M, H, W) grey levels or (M, N) numbers
+    labels: Array  # (M,) indices into names
+    names: Sequence[str]
+    sources: Sequence[str]  # where each input came from, for messages
+    targets: Array | None = None  # for each name, a card (C, h, w) or numbers (C, K)
+    card_shapes: Sequence[Shape] = ()  # of each card, before all were put on one canvas
+
+    def with_encoded_cards(self) -> Self:
+        """Make the cards black and white if the pictures are."""
+        cards = self.targets if self.card_shapes else None
+        return self if cards is None else replace(self, targets=self.encoding.encode(cards))
+
+    def cards(self) -> list[Array]:
+        """Return each name's card at its own size."""
+        sheets = () if self.targets is None else self.targets
+        return [s[_middle(s, shape)] for s, shape in zip(sheets, self.card_shapes, strict=False)]
+
+    def with_cards(self, cards: Sequence[Array]) -> Self:
+        """Centre cards of any size on a canvas that holds them all, in the grey of their edges."""
+        if not cards:
+            return self
+        shapes = [card.shape for card in cards]
+        canvas = np.empty((len(cards), *np.max(shapes, axis=0)), np.uint8)
+        for sheet, card in zip(canvas, cards, strict=True):
+            edge = np.concatenate([card[0], card[-1], card[:, 0], card[:, -1]])
+            sheet[...] = np.bincount(edge).argmax()
+            sheet[_middle(sheet, card.shape)] = card
+        return replace(self, targets=canvas, card_shapes=shapes)
+
+    def selection(self, rows: Sequence[int], names: Sequence[int]) -> Self:
+        """Return these pictures and these names, in the order given."""
+        relabel, cards = np.zeros(len(self.names), int), self.cards()
+        relabel[list(names)] = np.arange(len(names))
+        return replace(
+            self,
+            values=self.values[list(rows)],
+            labels=relabel[self.labels[list(rows)]],
+            names=[self.names[name] for name in names],
+            sources=[self.sources[row] for row in rows],
+        ).with_cards([cards[name] for name in names if cards])
+
+    def in_order(self) -> Self:
+        """Sort by name and then by picture, so that no answer depends on what files were called."""
+        names = sorted(range(len(self.names)), key=lambda name: natural_key(self.names[name]))
+        ranks = np.argsort(names)[self.labels]
+        keys = [(rank, row.tobytes()) for rank, row in zip(ranks, self.values, strict=True)]
+        return self.selection(sorted(range(len(keys)), key=keys.__getitem__), names)
+
+
+class Pairs(Dataset):
+    """One input for each name, in the order of the names. They make a memory."""
+
+
+class Examples(Dataset):
+    """Any number of inputs for each name. They make a recogniser."""
+
+
+class Album(Examples):
+    """Examples from folders of pictures, whose recogniser can also say "unknown"."""
+
+
+def _middle(sheet: Array, shape: Shape) -> tuple[slice, slice]:
+    top, left = (sheet.shape[axis] // 2 - shape[axis] // 2 for axis in (0, 1))
+    return slice(top, top + shape[0]), slice(left, left + shape[1])

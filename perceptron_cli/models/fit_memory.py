@@ -1,0 +1,67 @@
+"""From pairs to a memory, by formula or by learning."""
+
+from dataclasses import replace
+
+from perceptron_cli.core.activations import THRESHOLD, Activation
+from perceptron_cli.core.exact import exact_rule, hebb_rule, unmixing
+from perceptron_cli.core.network import Network
+from perceptron_cli.core.patterns import to_patterns
+from perceptron_cli.hidden.kinds import NO_LAYER
+from perceptron_cli.listener import Listener
+from perceptron_cli.models.dataset import Dataset
+from perceptron_cli.models.memory import Memory
+from perceptron_cli.models.model import Model
+from perceptron_cli.models.repeats import refuse_clashes
+from perceptron_cli.models.settings import Outcome, Settings
+from perceptron_cli.models.targets import NameUnits, PatternUnits, Targets, reachable
+
+
+def fit_memory(
+    pairs: Dataset,
+    settings: Settings,
+    activation: Activation | None,
+    start: Model | None,
+    listener: Listener,
+) -> Model:
+    """Return a memory of the pairs. Training goes on from `start` if there is one."""
+    refuse_clashes(pairs, listener)
+    activation = activation or settings.default_activation(THRESHOLD)
+    targets: Targets = NameUnits(len(pairs.names))
+    if pairs.targets is not None:
+        wanted = reachable(pairs.targets, activation, listener)
+        pairs, targets = (
+            replace(pairs, targets=wanted),
+            PatternUnits(wanted, unmixing(wanted) if settings.learns else None),
+        )
+    inputs, request = pairs.encoding.encode(pairs.values), settings.request()
+    request = NO_LAYER if request.option == "auto" else request
+    fixed = start.fixed if start else request.candidates(inputs, settings.seed)[0]
+    features, familiarity = fixed.features(inputs), None
+    if fixed.recognises:
+        from perceptron_cli.models.held_out import solve_names
+
+        _, features, _, familiarity, _ = solve_names(
+            [fixed], inputs, pairs.labels, settings, listener
+        )
+    coding, counts = targets.coding(activation), [1] * len(pairs.names)
+
+    def memory(network: Network, outcome: Outcome) -> Memory:
+        parts = pairs.encoding, fixed, network, coding, targets
+        return Memory(*parts, pairs.names, counts, settings, outcome, familiarity, pairs)
+
+    if settings.learns:
+        from perceptron_cli.models.training import PairTraining
+
+        training = PairTraining(features, pairs.labels, targets, activation, settings, listener)
+        return memory(*training.run(start, pairs, memory))
+    aims = targets.wanted
+    if coding != (1, 0) or activation.inverse:
+        aims = activation.field_for(coding.encode(to_patterns(aims)))
+    if settings.rule == "hebb":
+        output, shares_at_hand = hebb_rule(features.all(), aims, activation), False
+    else:
+        output = exact_rule(features.all(), aims, activation, settings.ridge or 0.0)
+        shares_at_hand = output.targets is not None
+    if pairs.targets is not None and not shares_at_hand:
+        targets = PatternUnits(pairs.targets, unmixing(pairs.targets))
+    return memory(Network(output), Outcome(settings.ridge))

@@ -1,0 +1,80 @@
+"""Tell the user what `store`, `train`, `add` or `forget` made, and what to try if it fell short."""
+
+from pathlib import Path
+
+import numpy as np
+
+from perceptron_cli.core.activations import BUILT_IN
+from perceptron_cli.core.exact import mid_grey
+from perceptron_cli.core.patterns import Array
+from perceptron_cli.errors import listing
+from perceptron_cli.models.memory import Memory
+from perceptron_cli.models.model import Model
+from perceptron_cli.show import models
+from perceptron_cli.show.output import Reporter, facts, on_terminal, record
+
+MOST_CHECKED = 5000  # examples that are run again, where only people read the report
+
+
+def report(model: Model, path: Path, as_json: bool) -> int:
+    """Say what was made, and return the exit code: 1 for a memory that loses pairs."""
+    count, memory = sum(model.counts), isinstance(model, Memory)
+    checked = memory or as_json or (model.outcome.held_out is None and count <= MOST_CHECKED)
+    with Reporter() as reporter:
+        back = model.comes_back(reporter) if checked else np.zeros(0, bool)
+    if as_json:
+        record(model=str(path), **model.summary(), recalled=int(back.sum()))
+    else:
+        share = f"all {count:,}" if back.all() else f"{back.sum():,} of {count:,}"
+        recalled = f"{share} {'pairs come back' if memory else 'examples are named rightly'}"
+        recalled = "the one input comes back" if count == back.sum() == 1 else recalled
+        facts(
+            [*models.description(model), *[("recalled", recalled)] * checked, ("saved", str(path))]
+        )
+    if isinstance(model, Memory) and not back.all():
+        missing = np.flatnonzero(~back)
+        lost = listing([model.data.sources[row] for row in missing.tolist()], 40)
+        reporter.note(f"These do not come back: {lost}. {_why_not(model, missing)}", "warning")
+        return 1
+    held_out, commonest = model.outcome.held_out, max(model.counts) / count
+    if held_out is not None and held_out <= commonest < 1:
+        reporter.note("That is no better than always giving the commonest name.", "warning")
+    if model.outcome.ending == "not_separable":
+        reporter.note("No single layer can learn all of these examples. Try --hidden 100.")
+    return 0
+
+
+def sketch_curve(model: Model) -> None:
+    """Draw the learning curve, on a terminal."""
+    if on_terminal() and len(curve := model.outcome.curve) > 1:
+        from perceptron_cli.show.sketches import chart
+
+        title = f"{model.job.capitalize()} not yet learned"
+        chart(title, {title: (range(1, len(curve) + 1), curve)}, (0, max(curve)), "epoch")
+
+
+def _why_not(memory: Memory, missing: Array) -> str:
+    """Say why the pairs in the rows `missing` do not come back, and what to try."""
+    activation, ending, width = (
+        memory.network.output.activation,
+        memory.outcome.ending,
+        memory.fixed.units,
+    )
+    if ending == "not_separable":
+        return "No single layer of threshold units can learn these pairs. Try --hidden 100."
+    if ending is not None:
+        return "Training reached its limit first. Go on with --resume, or allow more --epochs."
+    if memory.settings.rule == "hebb":
+        return "The Hebb rule needs nearly uncorrelated inputs. Try --rule exact."
+    if memory.settings.ridge:
+        return "--ridge gives up exact recall for smaller weights. Lower it, or leave it out."
+    if len(memory.names) > width:
+        hint = " If the targets are labels, save them with the shape (M,)." * (
+            memory.targets.units == 1
+        )
+        return f"The exact rule holds only {width:,} here, and `train` up to twice that.{hint}"
+    if mid_grey(memory.data.values[missing]).any():
+        return "A mid-grey picture is the pattern 0, and W times 0 is 0 for every W."
+    if activation.name not in BUILT_IN:
+        return f"The rule puts the targets in the fields, and {activation.name} then changes them."
+    return "Their inputs are not independent: one is a mix of others, as a picture's negative is."
