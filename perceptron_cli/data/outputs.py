@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image, PngImagePlugin
 
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.data import files
@@ -76,6 +75,8 @@ class Destination:
 
 
 def _signed_picture(picture: Array, suffix: str) -> bytes:
+    from PIL import Image, PngImagePlugin
+
     kind = "PNG" if suffix == ".png" else Image.registered_extensions()[suffix]
     text, file = PngImagePlugin.PngInfo(), io.BytesIO()
     text.add_text("Software", SIGNATURE)

@@ -40,8 +40,9 @@ class Dataset:
         shapes = [card.shape for card in cards]
         canvas = np.empty((len(cards), *np.max(shapes, axis=0)), np.uint8)
         for sheet, card in zip(canvas, cards, strict=True):
-            edge = np.concatenate([card[0], card[-1], card[:, 0], card[:, -1]])
-            sheet[...] = np.bincount(edge).argmax()
+            if card.shape != sheet.shape:
+                edge = np.concatenate([card[0], card[-1], card[:, 0], card[:, -1]])
+                sheet[...] = np.bincount(edge).argmax()
             sheet[_middle(sheet, card.shape)] = card
         return replace(self, targets=canvas, card_shapes=shapes)
 

@@ -2,8 +2,8 @@
 
 import io
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -79,7 +79,7 @@ def read_picture(
 
 def read_pictures(
     paths: Sequence[str], shape: Shape | Callable[[Shape], Shape], listener: Listener
-) -> Iterator[Picture | InputError]:
+) -> Generator[Picture | InputError, None, None]:
     """Yield each file's picture, or its error."""
 
     def read(path: str) -> Picture | InputError:
@@ -93,6 +93,17 @@ def read_pictures(
     with our_settings:
         for picture in (threaded_map if large else map)(read, paths):
             yield picture.noted(listener) if isinstance(picture, Picture) else picture
+
+
+def every_picture(
+    paths: Sequence[str], shape: Shape | Callable[[Shape], Shape], listener: Listener
+) -> Iterator[Picture]:
+    """Yield each file's picture, and stop at the first that cannot be read."""
+    with closing(read_pictures(paths, shape, listener)) as pictures:
+        for picture in pictures:
+            if isinstance(picture, InputError):
+                raise picture
+            yield picture
 
 
 def fitted(pictures: Array, shape: Shape) -> Array:

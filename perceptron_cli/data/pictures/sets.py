@@ -8,7 +8,7 @@ import numpy as np
 from perceptron_cli import limits
 from perceptron_cli.core.patterns import Array, Shape
 from perceptron_cli.data.pictures import folders
-from perceptron_cli.data.pictures.reading import picture_shape, read_picture, read_pictures, shrunk
+from perceptron_cli.data.pictures.reading import every_picture, picture_shape, shrunk
 from perceptron_cli.data.source import RECOGNISER_PIXELS, Source
 from perceptron_cli.errors import InputError
 from perceptron_cli.listener import Listener
@@ -52,9 +52,7 @@ def read_folders(
         len(paths) * shape[0] * shape[1], limits.FILE_BYTES, "pixels in all", "Try --size."
     )
     values, originals = np.empty((len(paths), *shape), np.uint8), set()
-    for row, picture in enumerate(read_pictures(paths, shape, listener)):
-        if isinstance(picture, InputError):
-            raise picture
+    for row, picture in enumerate(every_picture(paths, shape, listener)):
         values[row] = picture.grey
         originals.add(picture.original)
         listener.progress("Reading", row + 1, len(paths))
@@ -76,9 +74,9 @@ def _usual_shape(paths: list[str]) -> Shape:
 
 def _cards(paths: list[str], listener: Listener) -> list[Array]:
     """Read cards at their own size, unless that is huge, and never crop or squeeze one."""
-    pictures = [read_picture(path, lambda shape: shrunk(shape, CARD_PIXELS)) for path in paths]
+    pictures = list(every_picture(paths, lambda shape: shrunk(shape, CARD_PIXELS), listener))
     height, width = np.max([picture.grey.shape for picture in pictures], axis=0).tolist()
     limits.check(len(paths) * height * width, limits.FILE_BYTES, "pixels in all the cards")
     if {picture.original for picture in pictures} != {(height, width)}:
         listener.note(f"The cards were fitted, whole, onto {width}x{height} pixels.")
-    return [picture.noted(listener).grey for picture in pictures]
+    return [picture.grey for picture in pictures]
