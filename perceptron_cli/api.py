@@ -13,10 +13,11 @@ import numpy as np
 
 from perceptron_cli import checks
 from perceptron_cli.core.activations import Activation, Function
+from perceptron_cli.core.pixels import RECOGNISER_PIXELS
 from perceptron_cli.data.cues import read_cues
 from perceptron_cli.data.model_file import archive
 from perceptron_cli.data.own_activation import attached, named_activation
-from perceptron_cli.data.source import RECOGNISER_PIXELS, Source, given
+from perceptron_cli.data.source import Source, given
 from perceptron_cli.errors import InputError, as_input_error
 from perceptron_cli.listener import SILENT, Listener
 from perceptron_cli.models.answers import Answer, Answers
@@ -39,6 +40,7 @@ def store(
     hidden: str | int | None = None,
     size: str | tuple[int, int] | None = None,
     binarize: bool = False,
+    balance: bool = False,
     pair: str = "name",
     label: str | int | None = None,
     seed: int = 0,
@@ -52,6 +54,7 @@ def store(
         None if hidden is None else str(hidden),
         checks.whole("--seed", seed, 0) or 0,
         ridge=checks.number("--ridge", ridge, 0),
+        balance=bool(balance),
     )
     function = named_activation(activation) if activation else None
     source = _source(inputs, targets, pair, label, size, binarize, settings)
@@ -65,11 +68,13 @@ def train(
     epochs: int | None = None,
     steps: int | None = None,
     rate: float | None = None,
+    hold_out: float | None = None,
     resume: Model | File | None = None,
     activation: str | Function | None = None,
     hidden: str | int | None = None,
     size: str | tuple[int, int] | None = None,
     binarize: bool = False,
+    balance: bool = False,
     pair: str = "name",
     label: str | int | None = None,
     seed: int | None = None,
@@ -84,6 +89,8 @@ def train(
         rate=checks.number("--rate", rate, 1e-20, 1e20),
         epochs=checks.whole("--epochs", epochs, 1),
         steps=checks.whole("--steps", steps, 1),
+        balance=bool(balance),
+        hold_out=checks.number("--hold-out", hold_out, 0, 0.9),
     )
     source = _source(inputs, targets, pair, label, size, binarize, settings)
     if resume is None:
@@ -93,11 +100,19 @@ def train(
     old = start.settings
     if not old.learns:
         raise InputError("--resume goes on from `train`, and this model was made by `store`.")
-    if settings.hidden not in (None, old.hidden, start.hidden):
-        raise InputError("--resume keeps the --hidden of the model.")
+    if settings.hidden not in (None, old.hidden, start.hidden) or hold_out not in (
+        None,
+        old.hold_out,
+    ):
+        raise InputError("--resume keeps the --hidden and --hold-out of the model.")
+    if old.hold_out and seed not in (None, old.seed):
+        raise InputError("--resume with another --seed would keep back examples that were learned.")
     seed = old.seed if seed is None else settings.seed
+    settings = settings._replace(hold_out=old.hold_out, balance=balance or old.balance)
     settings = settings._replace(hidden=old.hidden, rate=settings.rate or old.rate, seed=seed)
     data = _read(source, start, listener)
+    if list(data.names) != list(start.names) or isinstance(data, Pairs) != (start.job == "pairs"):
+        raise InputError("--resume needs the same names as the model has.")
     return _fit(data, settings, start.network.output.activation, start, listener)
 
 
@@ -108,6 +123,7 @@ def recall(
     raw: bool = False,
     guess: bool = False,
     threshold: float | None = None,
+    top: int = 0,
     noise: float = 0.0,
     seed: int = 0,
     activation: str | Function | None = None,
@@ -119,7 +135,7 @@ def recall(
     for batch in recall_batches(model, cues, raw, guess, threshold, noise, seed, listener):
         if isinstance(batch, InputError):
             raise batch
-        found += batch.each(model.names)
+        found += batch.each(model.names, checks.whole("--top", top, 0) or 0)
     return found
 
 
@@ -163,6 +179,7 @@ def evaluate(
     targets: Data = None,
     *,
     noise: float | Sequence[float] = 0.0,
+    raw: bool = False,
     pair: str = "name",
     label: str | int | None = None,
     seed: int = 0,
@@ -176,7 +193,7 @@ def evaluate(
     model = attached(model, activation)
     data = _read(_source(inputs, targets, pair, label), model, listener)
     results = evaluation.evaluate(
-        model, data, levels, checks.whole("--seed", seed, 0) or 0, listener
+        model, data, levels, raw, checks.whole("--seed", seed, 0) or 0, listener
     )
     return results if np.ndim(noise) else results[0]
 

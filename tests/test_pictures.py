@@ -14,7 +14,9 @@ IMAGE = Image.fromarray(PHOTO)
 
 
 def difference(path, expected=PHOTO):
-    return np.abs(read_picture(str(path), lambda shape: shape).grey - expected.astype(float)).max()
+    return np.abs(
+        read_picture(str(path), lambda shape: shape).pixels - expected.astype(float)
+    ).max()
 
 
 @pytest.mark.parametrize(

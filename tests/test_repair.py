@@ -37,6 +37,7 @@ def test_the_sample_cues(cli, memory):
     assert [r["name"] or "stranger" for r in records] == [
         Path(r["cue"]).stem.split("-")[-1] for r in records
     ]
+    assert max(record["score"] for record in records) < 1
     assert records[-1]["score"] < 0.5
 
 

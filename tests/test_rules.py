@@ -73,7 +73,11 @@ def test_averaged_rule_matches_the_mean_of_every_step():
     rows = np.column_stack([(X - inputs.mean) / inputs.size, np.full(300, inputs.constant)])
     W, history = np.zeros((3, 10)), []
     for row, label in zip(rows, labels, strict=True):
-        W = W + np.outer(T[label] - np.sign(W @ row), row)
+        W, fields = W.copy(), W @ row
+        rival = max((name for name in range(3) if name != label), key=lambda name: fields[name])
+        if fields[rival] >= fields[label]:
+            W[label] += row
+            W[rival] -= row
         history.append(W)
     learner.learn(np.arange(300))
     expected = rows @ np.mean(history, axis=0).T
@@ -131,22 +135,22 @@ def test_adam_takes_the_steps_of_its_formula():
 
 
 @pytest.mark.parametrize("F", [5, 60])
-def test_ridge_and_its_left_out_scores_match_solving_again(F):
-    H, labels = np.random.default_rng(0).normal(2, 1, (24, F)), np.arange(24) % 3
+@pytest.mark.parametrize("spread", [0, 3])
+def test_ridge_and_its_left_out_scores_match_solving_again(F, spread):
+    rng = np.random.default_rng(0)
+    H, labels, u = rng.normal(2, 1, (24, F)), np.arange(24) % 3, 1 + spread * rng.random(24)
+    u /= u.mean()
 
     def scores(kept):
         A = np.column_stack([H, np.ones(24)])
-        penalty = np.diag([0.2 * F] * F + [0])
-        return A @ np.linalg.solve(
-            A[kept].T @ A[kept] + penalty, A[kept].T @ np.eye(3)[labels[kept]]
-        )
+        left, penalty = A[kept].T * u[kept], np.diag([0.2 * F] * F + [0])
+        return A @ np.linalg.solve(left @ A[kept] + penalty, left @ np.eye(3)[labels[kept]])
 
-    layer, probe = solve_ridge(Features.of(H), labels, 0.2, np.arange(24), SILENT)
+    layer, probe = solve_ridge(Features.of(H), labels, u, 0.2, np.arange(24), SILENT)
     np.testing.assert_allclose(layer.run(H), scores(labels >= 0), atol=1e-4)
-    alone = [scores(np.arange(24) != row)[row] for row in range(24)]
-    np.testing.assert_allclose(probe.left_out(), alone, atol=1e-4)
-    together = probe.left_out_together(np.flatnonzero(labels == 1))
-    np.testing.assert_allclose(together, scores(labels != 1)[labels == 1], atol=1e-4)
+    for groups in (np.arange(24), labels, rng.integers(9, size=24)):
+        expected = [scores(groups != group)[row] for row, group in enumerate(groups)]
+        np.testing.assert_allclose(probe.left_out(groups), expected, atol=1e-4)
 
 
 def test_patch_layer_matches_a_plain_loop():

@@ -155,7 +155,7 @@ def test_a_bad_first_row_is_not_taken_for_a_title(cli, row):
         "store",
         write("a.csv", f"{HEADER}\n{row}\n{BODY}"),
         "-o w.npz",
-        saying=row[:2] if "oops" not in row else "row 1",
+        saying="row 1" if row.count(",") == 4 else row,
     )
 
 

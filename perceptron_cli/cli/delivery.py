@@ -25,9 +25,10 @@ class Delivery:
         destination: Destination | None,
         plot: Path | None,
         clean: bool,
+        top: int,
     ) -> None:
         self.model, self.tell, self.destination = model, tell, destination
-        self.plot, self.clean = plot, clean
+        self.plot, self.clean, self.top = plot, clean, top
         self.plotted: list[list[tuple[str, Array]]] = []
         few = len(cues) <= MOST_DRAWN and not any(map(is_folder, cues))
         self.draws = tell is show.as_sentence and few
@@ -61,7 +62,7 @@ class Delivery:
             destination.check_room(len(answers.known))
         if destination and destination.numbers:
             destination.rows.append(show.output_numbers(model, answers, self.clean))
-        for row, answer in enumerate(answers.each(model.names)):
+        for row, answer in enumerate(answers.each(model.names, self.top)):
             if destination and not destination.numbers and answer.name is not None:
                 destination.add_picture(answer.cue, show.output(model, answers, row, self.clean))
             if self.plot and len(self.plotted) <= MOST_PLOTTED:

@@ -13,6 +13,7 @@ def evaluate(
     noise: Annotated[
         str, Option(metavar="FRACTION,...", help="Levels of speckle to try, like 0,0.2,0.5.")
     ] = "0",
+    raw: Annotated[bool, Option("--raw", help="One pass, with no repair.")] = False,
     plot: options.Plot = None,
     pair: options.Pair = "name",
     label: options.Label = None,
@@ -42,6 +43,7 @@ def evaluate(
             inputs,
             targets,
             noise=levels,
+            raw=raw,
             pair=pair,
             label=label,
             seed=seed,

@@ -33,10 +33,15 @@ OwnActivation = Annotated[
 ]
 Hidden = Annotated[
     str | None,
-    Option(metavar="LAYER", help="auto, none, patches, patches:FILTERS, or widths like 200,50."),
+    Option(
+        metavar="LAYER", help="auto, none, patches, patches:FILTERS, steps, or widths like 200,50."
+    ),
 ]
 Size = Annotated[str | None, Option(metavar="WxH", help="The size to bring input pictures to.")]
 Binarize = Annotated[bool, Option("--binarize", help="Make pictures black and white.")]
+Balance = Annotated[
+    bool, Option("--balance", help="Give each name the same weight, however few its examples.")
+]
 Pair = Annotated[
     Literal["name", "order"], Option(help="Pair inputs with cards by name, or in sorted order.")
 ]

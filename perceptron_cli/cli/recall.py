@@ -21,6 +21,7 @@ def recall(
     plot: options.Plot = None,
     clean: Annotated[bool, Option("--clean", help="Give the stored card, not the output.")] = False,
     brief: Annotated[bool, Option("--brief", help="Print the name alone.")] = False,
+    top: Annotated[int | None, Option(min=1, metavar="N", help="Give the N best names.")] = None,
     raw: Annotated[bool, Option("--raw", help="One pass, no repair. Always answer.")] = False,
     guess: Annotated[bool, Option("--guess", help="Always answer.")] = False,
     threshold: Annotated[
@@ -54,5 +55,7 @@ def recall(
     tell = show.as_json if as_json else show.as_name if brief else show.in_full()
     with Reporter() as listener:
         batches = api.recall_batches(ready, cues, raw, guess, threshold, noise, seed, listener)
-        code = Delivery(ready, cues, tell, destination, plot, clean).deliver(batches, listener)
+        code = Delivery(ready, cues, tell, destination, plot, clean, top or 0).deliver(
+            batches, listener
+        )
     raise typer.Exit(code)

@@ -19,6 +19,10 @@ def train(
     rate: Annotated[
         float | None, Option(metavar="X", help="The learning rate. Default for pairs: 1/N.")
     ] = None,
+    hold_out: Annotated[
+        float | None,
+        Option(metavar="FRACTION", help="Keep this share back, and report its accuracy."),
+    ] = None,
     resume: Annotated[
         Path | None, Option(metavar="MODEL", help="Go on from this model's weights.")
     ] = None,
@@ -27,6 +31,7 @@ def train(
     hidden: options.Hidden = None,
     size: options.Size = None,
     binarize: options.Binarize = False,
+    balance: options.Balance = False,
     pair: options.Pair = "name",
     label: options.Label = None,
     seed: Annotated[
@@ -59,11 +64,13 @@ def train(
             epochs=epochs,
             steps=steps,
             rate=rate,
+            hold_out=hold_out,
             resume=resume,
             activation=activation,
             hidden=hidden,
             size=size,
             binarize=binarize,
+            balance=balance,
             pair=pair,
             label=label,
             seed=seed,

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from perceptron_cli.core.patterns import Array
 
 MOST_KEPT = 2**25  # numbers. Up to this many are computed once, and more each time they are read
@@ -30,6 +32,11 @@ class Features:
         if self.layer:
             self.inputs, self.layer = self.layer(self.inputs), None
         return self.inputs
+
+    def joined(self, inputs: Array, layer: Callable[[Array], Array]) -> "Features":
+        """Return these features, and then those that their `layer` makes of more inputs."""
+        more = inputs if self.layer else layer(inputs)
+        return Features(np.concatenate([self.inputs, more]), self.layer, self.width)
 
     def sample(self, count: int) -> Array:
         """Return up to so many rows, evenly spread."""

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from perceptron_cli.core.activations import THRESHOLD, Activation
+from perceptron_cli.core.activations import THRESHOLD, Activation, Function
 from perceptron_cli.core.centred import Centred
 from perceptron_cli.core.network import Layer
 from perceptron_cli.core.patterns import Array, flat, overlaps, to_patterns
@@ -36,19 +36,36 @@ def block_errors(
     to the field of each later pair i. `gram` (B, B - 1) holds those overlaps.
     """
     if activation.binary and fields.shape[1] <= 64:
-        # Guess every output at once, and correct the guess until it stands. Each round makes at
-        # least one more pair final, and mistakes are rare, so a few rounds beat a loop over pairs.
-        earlier = gram * EARLIER[: len(gram), : len(gram) - 1]
-        outputs = np.sign(fields)
-        for _ in range(len(gram)):
-            errors: Array = targets - outputs
-            previous, outputs = outputs, np.sign(fields + np.dot(earlier, errors[:-1]))
-            if outputs.tobytes() == previous.tobytes():
-                break
-        return errors
+        return _settled_errors(fields, gram, targets, np.sign)
     errors = np.empty_like(fields)
     for i in range(len(gram)):
         errors[i] = targets[i] - activation.function(rate * (fields[i] + gram[i, :i] @ errors[:i]))
+    return errors
+
+
+def rival_errors(fields: Array, gram: Array, targets: Array) -> Array:
+    """Return `block_errors` for the rule of rivals, in which only the highest unit gives 1.
+
+    So a mistake moves the right unit towards the input and its rival away. A tie is a mistake.
+    """
+    units, handicaps = np.arange(fields.shape[1]), targets * np.float32(1e-3)
+    return _settled_errors(
+        fields - handicaps, gram, targets, lambda sums: sums.argmax(axis=1)[:, None] == units
+    )
+
+
+def _settled_errors(fields: Array, gram: Array, targets: Array, decide: Function) -> Array:
+    """Guess every output of a block at once, and correct the guess until it stands.
+
+    Each round makes at least one more pair final. Mistakes are rare, so a few rounds are enough,
+    and they beat a loop over the pairs.
+    """
+    earlier, outputs = gram * EARLIER[: len(gram), : len(gram) - 1], decide(fields)
+    for _ in range(len(gram)):
+        errors: Array = targets - outputs
+        previous, outputs = outputs, decide(fields + np.dot(earlier, errors[:-1]))
+        if outputs.tobytes() == previous.tobytes():
+            break
     return errors
 
 
@@ -109,6 +126,7 @@ class ExampleLearner:
     """The rule with a bias. Its result is the average of the weights over all steps.
 
     The bias is the weight of one more input, a constant. targets: (C, C), a row for each name.
+    Threshold units learn as rivals: one unit against all the rest could not learn a middle name.
     """
 
     def __init__(
@@ -121,7 +139,7 @@ class ExampleLearner:
         start: Layer | None = None,
     ) -> None:
         self.inputs, self.labels, self.targets = inputs, labels, targets.astype(np.float32)
-        self.activation, self.rate = activation, rate
+        self.activation, self.rate, self.own = activation, rate, (targets > 0).astype(np.float32)
         self.sums = np.zeros((len(targets), inputs.width + 1), np.float32)  # [W b] / rate
         self.timed_sums = np.zeros_like(self.sums)  # each update times the step it came at
         self.steps = 0
@@ -133,13 +151,18 @@ class ExampleLearner:
         """Take a step for each example in `order`, and return each one's largest error."""
         all_errors = []
         for rows, chunk in self.inputs.chunks(order, constant=True):
-            targets = self.targets[self.labels[rows]]
+            targets = (self.own if self.activation.binary else self.targets)[self.labels[rows]]
             errors = np.empty_like(targets)
             for start in range(0, len(rows), BLOCK):
                 part = slice(start, start + BLOCK)
                 block = chunk[part]
                 fields, gram = block @ self.sums.T, block @ block[:-1].T
-                errors[part] = block_errors(fields, gram, targets[part], self.activation, self.rate)
+                if self.activation.binary:
+                    errors[part] = rival_errors(fields, gram, targets[part])
+                else:
+                    errors[part] = block_errors(
+                        fields, gram, targets[part], self.activation, self.rate
+                    )
                 self.sums += errors[part].T @ block
             times = np.arange(self.steps, self.steps + len(rows), dtype=np.float32)
             self.timed_sums += (errors.T * times) @ chunk

@@ -64,6 +64,16 @@ def squared_lengths(patterns: Array) -> Array:
     return np.asarray(np.einsum("ij,ij->i", patterns, patterns))
 
 
+def squared_distances(rows: Array, others: Array) -> Array:
+    """Return |x - y|^2 for each of M rows and P others, (M, P)."""
+    mean = others.mean(axis=0)  # taking it out keeps float32 accurate
+    rows, others = rows - mean, others - mean
+    squares: Array = rows @ (-2 * others.T)
+    squares += squared_lengths(rows)[:, None]
+    squares += squared_lengths(others)
+    return np.asarray(np.maximum(squares, 0, out=squares))
+
+
 def pure(pictures: Array) -> Array:
     """Mark the pixels that are wholly black or wholly white."""
     return np.asarray((pictures == 0) | (pictures == 255))

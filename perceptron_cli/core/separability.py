@@ -35,21 +35,44 @@ def separable(patterns: Array, signs: Array) -> bool | None:
     return None
 
 
-def shown_not_separable(features: Features, targets: Array, labels: Array, bias: bool) -> bool:
-    """Look for a unit that no weights can satisfy. A proof on part of the data is a proof."""
-    count, width = len(features), features.width
-    side = min(count, width)
-    if count * side * max(side, width / 10) > PROOF_WORK:
-        count = PROOF_WORK // width**2
+def signs_not_separable(features: Features, targets: Array) -> bool:
+    """Look for a unit with no bias that no weights can give its signs, a column of `targets`."""
+    rows, patterns = _affordable(features, np.arange(len(features)), 1, bias=False)
+    tries = min(64, max(1, PROOF_WORK // (patterns.size * patterns.shape[1] + 1))) * bool(len(rows))
+    return any(separable(patterns, signs) is False for signs in np.sign(targets[rows, :tries]).T)
+
+
+def names_not_separable(features: Features, labels: Array, rows: Array) -> bool:
+    """Try to show that no units with a bias can make each example's own unit the highest.
+
+    By Kesler's construction, that is one unit over all the weights, with a pattern for each
+    example and each rival name.
+    """
+    names = int(labels.max()) + 1
+    rows, patterns = _affordable(features, rows, names - 1, bias=True)
+    if not len(rows):
+        return False
+    units = np.eye(names)[:, 1:]  # only differences matter, so the first unit may stay at zero
+    examples, rivals = np.nonzero(labels[rows, None] != np.arange(names))
+    wide = (units[labels[rows][examples]] - units[rivals])[:, :, None] * patterns[examples, None]
+    return separable(wide.reshape(len(wide), -1), np.ones(len(wide))) is False
+
+
+def _affordable(features: Features, rows: Array, copies: int, bias: bool) -> tuple[Array, Array]:
+    """Return as many rows as can be tried `copies` times over, if any, and their patterns.
+
+    A proof on part of the data is a proof, but with too few rows there is none to find.
+    """
+    count, width, work = len(rows), features.width + bias, PROOF_WORK // max(1, copies) ** 3
+    if count * min(count, width) * max(min(count, width), width / 10) > work:
+        count = work // width**2
         if count < 3 * width:
-            return False
-    rows = np.random.default_rng(0).permutation(len(features))[:count]
+            return rows[:0], np.zeros((0, 0))
+    rows = np.random.default_rng(0).permutation(rows)[:count]
     patterns = np.hstack([to_patterns(features[rows]), np.ones((count, int(bias)))])
-    if patterns.shape[1] > count:  # keep the same overlaps, in M dimensions
+    if width > count:  # keep the same overlaps, in M dimensions
         patterns = np.transpose(np.linalg.qr(patterns.T, mode="r"))
-    tries = min(64, max(1, PROOF_WORK // (count * patterns.shape[1] ** 2)))
-    units = np.sign(targets[labels[rows], :tries]).T
-    return any(separable(patterns, signs) is False for signs in units)
+    return rows[: count * bool(copies)], patterns
 
 
 def _loss(margins: Array) -> float:

@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-import numpy as np
-
 from perceptron_cli.core.patterns import Array, Shape, flat
+from perceptron_cli.core.pixels import resized, stacked
 from perceptron_cli.data import arrays
 from perceptron_cli.data.files import contents, is_folder
 from perceptron_cli.data.pictures.folders import SUFFIXES, picture_files
-from perceptron_cli.data.pictures.reading import Picture, fitted, read_picture, read_pictures
+from perceptron_cli.data.pictures.reading import Picture, read_picture, read_pictures
 from perceptron_cli.data.source import Given, Rows, called
 from perceptron_cli.errors import InputError, describe
 from perceptron_cli.listener import Listener
@@ -41,7 +40,7 @@ def read_cues(
 
     for picture_run, group in groupby(sources, is_picture_file):
         if picture_run:
-            yield from _picture_cues(list(map(str, group)), encoding.shape, listener)
+            yield from _picture_cues(list(map(str, group)), encoding.read_shape, listener)
             continue
         for source in group:
             try:
@@ -49,7 +48,7 @@ def read_cues(
                     yield _array_cues(source, "array", encoding)
                 elif pictures and is_folder(source):
                     files = picture_files(source, listener)
-                    yield from _picture_cues(files, encoding.shape, listener)
+                    yield from _picture_cues(files, encoding.read_shape, listener)
                 else:
                     yield _file_cues(source, encoding, listener)
             except (InputError, OSError) as error:
@@ -67,7 +66,7 @@ def array_rows(array: Array, name: str, encoding: Encoding) -> Array:
             raise InputError(
                 f"{name} has the shape {array.shape}, but grey pictures, (M, H, W), are needed."
             )
-        return fitted(arrays.grey_levels(array, encoding.span), shape)
+        return resized(arrays.grey_levels(array, encoding.span), shape)
     if isinstance(encoding, Table) and any(column.values for column in encoding.columns):
         raise InputError(f"This model has columns of text, so it needs a table and not {name}.")
     if array.ndim < 2 or array[0].size != size:
@@ -77,6 +76,7 @@ def array_rows(array: Array, name: str, encoding: Encoding) -> Array:
 
 def _array_cues(array: Array, name: str, encoding: Encoding) -> Cues:
     values = array_rows(array, name, encoding)
+    encoding.check_scale(values, name)
     return Cues(Rows(name, range(len(values))), values)
 
 
@@ -87,8 +87,10 @@ def _picture_cues(
         batch = paths[start : start + PICTURES_AT_ONCE]
         read = list(zip(batch, read_pictures(batch, shape, listener), strict=True))
         yield from (error for _, error in read if isinstance(error, InputError))
-        if good := [(path, picture.grey) for path, picture in read if isinstance(picture, Picture)]:
-            yield Cues([path for path, _ in good], np.array([grey for _, grey in good]))
+        if good := [
+            (path, picture.pixels) for path, picture in read if isinstance(picture, Picture)
+        ]:
+            yield Cues([path for path, _ in good], stacked([pixels for _, pixels in good]))
         listener.progress("Recalling", start + len(batch), len(paths))
 
 
@@ -100,7 +102,10 @@ def _file_cues(source: str, encoding: Encoding, listener: Listener) -> Cues:
         from perceptron_cli.data.tables.reading import read_unlabelled
 
         values = read_unlabelled(data, source, encoding.columns, encoding.heading, listener)
+        encoding.check_scale(values, source)
         return Cues(Rows(source, range(1, len(values) + 1)), values)
     if isinstance(encoding, Pictures) and not arrays.is_array(data):
-        return Cues([source], read_picture(source, encoding.shape, data).noted(listener).grey[None])
+        return Cues(
+            [source], read_picture(source, encoding.read_shape, data).noted(listener).pixels[None]
+        )
     return _array_cues(arrays.parse_array(data, source), source, encoding)

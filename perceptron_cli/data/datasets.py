@@ -2,18 +2,19 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from perceptron_cli import limits
 from perceptron_cli.core.patterns import Array, flat
+from perceptron_cli.core.pixels import RECOGNISER_PIXELS, shrunk
 from perceptron_cli.data import arrays
 from perceptron_cli.data.cues import array_rows
 from perceptron_cli.data.files import STANDARD_INPUT, contents, is_folder
 from perceptron_cli.data.pictures.folders import SUFFIXES
-from perceptron_cli.data.pictures.reading import shrunk
 from perceptron_cli.data.pictures.sets import read_folders
-from perceptron_cli.data.source import RECOGNISER_PIXELS, Rows, Source, called
+from perceptron_cli.data.source import Rows, Source, called
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
 from perceptron_cli.models.dataset import Dataset, Examples, Pairs
@@ -39,6 +40,8 @@ def read_dataset(source: Source, model: Model | None, listener: Listener) -> Dat
         data = _from_arrays(arrays.parse_array(raw, inputs), source, encoding)
     else:
         data, label = _from_table(raw, source, encoding, listener), None
+    if model:
+        model.encoding.check_scale(data.values, name)
     if label:
         raise InputError(f"--label is for tables, and {name} is not one.")
     if source.shape or source.binarize:
@@ -93,7 +96,7 @@ def _from_table(
         )
     if encoding is not None and not (isinstance(encoding, Table) and encoding.heading):
         raise InputError(f"This model was not made from a table, so it cannot use {name}.")
-    encoding, values, labels = read_labelled(raw, name, source.label, encoding, listener)
+    encoding, values, labels, ids = read_labelled(raw, name, source.label, encoding, listener)
     names, codes, rows = *labels, np.arange(1, len(values) + 1)
     if "" in names:
         gap = names.index("")
@@ -102,8 +105,8 @@ def _from_table(
             f"Left out {counted(len(left_out), 'row')} with no label: {listing(left_out)}."
         )
         names, codes = [name for name in names if name], (codes - (codes > gap))[kept]
-        values, rows = values[kept], rows[kept]
-    return _examples(encoding, values, names, codes, Rows(name, rows))
+        values, rows, ids = values[kept], rows[kept], None if ids is None else ids[kept]
+    return replace(_examples(encoding, values, names, codes, Rows(name, rows)), ids=ids)
 
 
 def _examples(

@@ -12,7 +12,6 @@ from perceptron_cli.errors import InputError
 Given = str | Array  # a path, or an array from Python
 
 MEMORY_PIXELS = 256 * 256
-RECOGNISER_PIXELS = 2600
 
 
 class Source(NamedTuple):

@@ -3,36 +3,37 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from perceptron_cli import limits
-from perceptron_cli.core.features import Features
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.core.ridge import choose_ridge, sample_rows
+from perceptron_cli.core.ridge import choose_ridge
 from perceptron_cli.hidden.layer import FixedLayer
 
-TRIAL_EXAMPLES = 600
+CLOSE = 1.3  # times the least loss: with more examples, such a layer might yet win
 
 
-class Choice(NamedTuple):
+class Sample(NamedTuple):
+    """Some examples. Those of one group are left out together."""
+
+    inputs: Array
+    labels: Array
+    groups: Array
+    weights: Array
+
+
+class Trial(NamedTuple):
+    loss: float
     layer: FixedLayer
     ridge: float
-    features: Features  # of all the inputs
+    features: Array  # of the sample
 
 
-def choose(
-    layers: Sequence[FixedLayer], inputs: Array, labels: Array, rng: "np.random.Generator"
-) -> Choice:
-    """Return the layer and ridge with the least leave-one-out loss on a sample of the examples."""
-    side = min(len(inputs), max(layer.units for layer in layers))
-    limits.check(side, limits.UNITS, "inputs to each unit for so many examples", "Try --size.")
-    rows = sample_rows(labels, TRIAL_EXAMPLES, rng)
-    trials: list[tuple[float, Choice]] = []
+def tried(layers: Sequence[FixedLayer], sample: Sample) -> list[Trial]:
+    """Return the best layer of each kind that did well, with its best ridge, the winner first."""
+    best: dict[str, Trial] = {}
     for layer in layers:
-        sample = layer.run(inputs[rows])
-        ridge, loss = choose_ridge(sample, labels[rows])
-        ridge *= (len(rows) / len(inputs)) ** 0.5  # more examples need less restraint
-        loss *= 1 + 10 / len(rows) if trials else 1  # a later layer must win by more than luck
-        features = Features.of(sample) if len(rows) == len(inputs) else layer.features(inputs)
-        trials.append((loss, Choice(layer, ridge, features)))
-    return min(trials, key=lambda trial: trial[0])[1]
+        features = layer.run(sample.inputs)
+        ridge, loss = choose_ridge(features, *sample[1:])
+        loss *= 1 + 10 / len(features) if best else 1  # the first is only beaten by more than luck
+        if layer.kind not in best or loss < best[layer.kind].loss:
+            best[layer.kind] = Trial(loss, layer, ridge, features)
+    trials = sorted(best.values(), key=lambda trial: trial.loss)
+    return [trial for trial in trials if trial.loss <= CLOSE * trials[0].loss]

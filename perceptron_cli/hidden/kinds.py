@@ -11,8 +11,10 @@ from perceptron_cli.hidden.layer import FixedLayer
 from perceptron_cli.hidden.none import NoLayer
 from perceptron_cli.hidden.patches import PatchLayer
 from perceptron_cli.hidden.random import RandomUnits
+from perceptron_cli.hidden.steps import StepUnits
 
-KINDS: Sequence[type[FixedLayer]] = (PatchLayer, NoLayer, RandomUnits)  # the first wins a tie
+# In the order of their claim: a later one is chosen only if it does better.
+KINDS: Sequence[type[FixedLayer]] = (PatchLayer, NoLayer, RandomUnits, StepUnits)
 
 
 class Request(NamedTuple):
@@ -47,6 +49,6 @@ def parse_request(option: str, learns: bool) -> Request:
     kinds = [kind for kind in KINDS if option == "auto" or re.fullmatch(kind.pattern, option)]
     if not kinds:
         raise InputError(
-            f"--hidden {option} is not auto, none, patches, patches:256, 100 or 200,50."
+            f"--hidden {option} is not auto, none, patches, patches:256, steps, 100 or 200,50."
         )
     return Request(option, kinds)

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from perceptron_cli.core.patterns import Array, Shape
+from perceptron_cli.core.pixels import stacked
 from perceptron_cli.models.encodings import Encoding
 from perceptron_cli.models.names import natural_key
 
@@ -16,12 +17,13 @@ class Dataset:
     """Inputs as they were read, and their answers."""
 
     encoding: Encoding
-    values: Array  # (M, H, W) grey levels or (M, N) numbers
+    values: Array  # pictures (M, H, W) or (M, H, W, 3), or numbers (M, N)
     labels: Array  # (M,) indices into names
     names: Sequence[str]
     sources: Sequence[str]  # where each input came from, for messages
     targets: Array | None = None  # for each name, a card (C, h, w) or numbers (C, K)
     card_shapes: Sequence[Shape] = ()  # of each card, before all were put on one canvas
+    ids: Array | None = None  # (M,) numbers from 0, where a table says whose each row is
 
     def with_encoded_cards(self) -> Self:
         """Make the cards black and white if the pictures are."""
@@ -52,7 +54,7 @@ class Dataset:
         relabel[list(names)] = np.arange(len(names))
         return replace(
             self,
-            values=self.values[list(rows)],
+            values=stacked([self.values[row] for row in rows]),
             labels=relabel[self.labels[list(rows)]],
             names=[self.names[name] for name in names],
             sources=[self.sources[row] for row in rows],

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from perceptron_cli import limits
+from perceptron_cli.core.pixels import stacked
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
 from perceptron_cli.models.dataset import Dataset, Pairs
@@ -54,8 +55,9 @@ def merged(old: Dataset, new: Dataset, listener: Listener) -> Dataset:
     places = places_in(names, new.names)
     labels = np.array(places)[new.labels]
 
-    had = {(label, row.tobytes()) for label, row in zip(old.labels, old.values, strict=True)}
-    fresh = [i for i, row in enumerate(new.values) if (labels[i], row.tobytes()) not in had]
+    before, after = np.split(stacked([*old.values, *new.values]), [len(old.values)])
+    had = {(label, row.tobytes()) for label, row in zip(old.labels, before, strict=True)}
+    fresh = [i for i, row in enumerate(after) if (labels[i], row.tobytes()) not in had]
     if len(fresh) < len(labels):
         listener.note(
             f"The model already had {counted(len(labels) - len(fresh), 'picture')} of these."
@@ -75,7 +77,7 @@ def merged(old: Dataset, new: Dataset, listener: Listener) -> Dataset:
         listener.note(f"New in the model: {listing(added)}.")
     both = replace(
         old,
-        values=np.concatenate([old.values, new.values[fresh]]),
+        values=np.concatenate([before, after[fresh]]),
         labels=np.concatenate([old.labels, labels[fresh]]),
         names=names,
         sources=[*old.sources, *(new.sources[i] for i in fresh)],

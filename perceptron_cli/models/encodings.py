@@ -8,6 +8,7 @@ import numpy as np
 
 from perceptron_cli import limits
 from perceptron_cli.core.patterns import Array, Shape, binarize
+from perceptron_cli.core.pixels import grey
 from perceptron_cli.errors import counted
 from perceptron_cli.saved import Json, Saved, need
 
@@ -50,33 +51,65 @@ class Encoding(ABC):
     def saved(self) -> Json:
         """Return what the model file must hold, but for the shape."""
 
+    @property
+    def read_shape(self) -> Shape:
+        """The shape in which one input is read."""
+        return self.shape
+
+    def check_scale(self, values: Array, name: str) -> None:  # noqa: B027
+        """Refuse values that are plainly in other units than the model's own were."""
+
     def input_names(self) -> list[str]:
         return [str(place) for place in range(np.prod(self.shape))]
 
 
 class Pictures(Encoding):
-    """Grey pictures (M, H, W). In an array of them, `span` is the values of black and white."""
+    """Grey pictures (M, H, W). In an array of them, `span` is the values of black and white.
 
-    def __init__(self, shape: Shape, span: Sequence[float] = (0, 255), binarize: bool = False):
-        self.shape, self.span, self.binarize = shape, (float(span[0]), float(span[1])), binarize
+    A model that `reads_colour` has a use for it beside its network.
+    """
+
+    def __init__(
+        self,
+        shape: Shape,
+        span: Sequence[float] = (0, 255),
+        binarize: bool = False,
+        reads_colour: bool = False,
+    ) -> None:
+        self.shape, self.span = shape, (float(span[0]), float(span[1]))
+        self.binarize, self.reads_colour = binarize, reads_colour
         self.description = (
             f"{shape[1]}x{shape[0]} {'black and white' if binarize else 'grey'} pixels"
         )
 
+    @property
+    def read_shape(self) -> Shape:
+        return (*self.shape, 3) if self.reads_colour else self.shape
+
     def encode(self, values: Array) -> Array:
-        return binarize(values) if self.binarize else values
+        return binarize(grey(values)) if self.binarize else grey(values)
 
     def extremes(self) -> tuple[Array, Array]:
         return np.array(0, np.uint8), np.array(255, np.uint8)
 
     def saved(self) -> Json:
-        return {"kind": "pictures", "span": self.span, "binarize": self.binarize}
+        return {
+            "kind": "pictures",
+            "span": self.span,
+            "binarize": self.binarize,
+            "reads_colour": self.reads_colour,
+        }
 
     @classmethod
     def restored(cls, saved: Saved, height: int, width: int) -> Encoding:
         black, white = saved.each("span", float)
         need(black < white and height * width <= limits.WORKING_PIXELS, "pictures")
-        return cls((height, width), (black, white), saved.get("binarize", bool))
+        return cls(
+            (height, width),
+            (black, white),
+            saved.get("binarize", bool),
+            saved.get("reads_colour", bool),
+        )
 
 
 class Numbers(Encoding):

@@ -15,7 +15,10 @@ from perceptron_cli.models.names import ABSENT, places_in
 from perceptron_cli.models.targets import PatternUnits
 from perceptron_cli.repair.speckle import speckle
 
-JSON_KEYS = "noise examples accuracy unknown strangers strangers_named names confusion"
+JSON_KEYS = (
+    "noise examples accuracy balanced_accuracy baseline_accuracy output_error unknown strangers "
+    "strangers_named names precision recall confusion"
+)
 
 
 class Evaluation(NamedTuple):
@@ -28,6 +31,31 @@ class Evaluation(NamedTuple):
     best: Array
     scores: Array
     known: Array
+    output_error: float | None  # the outputs' mean distance from the right cards, in grey levels
+
+    def counts(self, marked: Array | bool = True) -> Array:
+        """Return how many of each name's examples are marked."""
+        return np.bincount(self.labels[self.named & marked], minlength=len(self.names))
+
+    @property
+    def recall(self) -> list[float | None]:
+        """For each name, the share of its examples that were given it."""
+        return _shares(self.counts(self.best == self.labels), self.counts())
+
+    @property
+    def precision(self) -> list[float | None]:
+        """For each name, the share of the examples that were given it that were its own."""
+        given = np.bincount(self.best[self.named], minlength=len(self.names))
+        return _shares(self.counts(self.best == self.labels), given)
+
+    @property
+    def balanced_accuracy(self) -> float:
+        return float(np.mean([share for share in self.recall if share is not None]))
+
+    @property
+    def baseline_accuracy(self) -> float:
+        """What always giving the commonest name among these examples would get."""
+        return int(self.counts().max()) / self.examples
 
     @property
     def named(self) -> Array:
@@ -76,22 +104,30 @@ class Evaluation(NamedTuple):
 
 
 def evaluate(
-    model: Model, data: Dataset, levels: Sequence[float], seed: int, listener: Listener
+    model: Model, data: Dataset, levels: Sequence[float], raw: bool, seed: int, listener: Listener
 ) -> list[Evaluation]:
     """Answer every input as `recall` would, after speckling each of these fractions of it."""
     labels, same = _labels_in(model, data, listener)
     results = []
     for noise in levels:
-        cues, columns, done = data.values, [], 0
+        cues, columns, errors, done = data.values, [], [], 0
         if noise:
             cues = speckle(cues, noise, model.encoding.extremes(), np.random.default_rng(seed))
-        for answers in model.answer(cues):
+        for answers in model.answer(cues, raw):
             columns.append((same[answers.best], answers.scores.max(axis=1), answers.known))
-            done += len(answers.known)
+            own = labels[done : (done := done + len(answers.known))]
+            errors += model.targets.card_errors(answers.outputs[own != ABSENT], own[own != ABSENT])
             listener.progress("Evaluating", done, len(cues))
-        found = map(np.concatenate, zip(*columns, strict=True))
-        results.append(Evaluation(noise, model.names, data.sources, labels, *found))
+        best, scores, known = map(np.concatenate, zip(*columns, strict=True))
+        error = float(np.mean(errors)) if errors else None
+        results.append(
+            Evaluation(noise, model.names, data.sources, labels, best, scores, known, error)
+        )
     return results
+
+
+def _shares(parts: Array, wholes: Array) -> list[float | None]:
+    return [a / b if b else None for a, b in zip(parts.tolist(), wholes.tolist(), strict=True)]
 
 
 def _labels_in(model: Model, data: Dataset, listener: Listener) -> tuple[Array, Array]:

@@ -2,13 +2,16 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from perceptron_cli.core.activations import THRESHOLD, Activation
 from perceptron_cli.core.exact import exact_rule, hebb_rule, unmixing
 from perceptron_cli.core.network import Network
 from perceptron_cli.core.patterns import to_patterns
+from perceptron_cli.errors import InputError
 from perceptron_cli.hidden.kinds import NO_LAYER
 from perceptron_cli.listener import Listener
-from perceptron_cli.models.dataset import Dataset
+from perceptron_cli.models.dataset import Dataset, Pairs
 from perceptron_cli.models.memory import Memory
 from perceptron_cli.models.model import Model
 from perceptron_cli.models.repeats import refuse_clashes
@@ -17,13 +20,17 @@ from perceptron_cli.models.targets import NameUnits, PatternUnits, Targets, reac
 
 
 def fit_memory(
-    pairs: Dataset,
+    pairs: Pairs,
     settings: Settings,
     activation: Activation | None,
     start: Model | None,
     listener: Listener,
 ) -> Model:
     """Return a memory of the pairs. Training goes on from `start` if there is one."""
+    if settings.balance or settings.hold_out:
+        raise InputError(
+            "--balance and --hold-out need examples, and these are pairs: one input for each name."
+        )
     refuse_clashes(pairs, listener)
     activation = activation or settings.default_activation(THRESHOLD)
     targets: Targets = NameUnits(len(pairs.names))
@@ -36,24 +43,22 @@ def fit_memory(
     inputs, request = pairs.encoding.encode(pairs.values), settings.request()
     request = NO_LAYER if request.option == "auto" else request
     fixed = start.fixed if start else request.candidates(inputs, settings.seed)[0]
-    features, familiarity = fixed.features(inputs), None
-    if fixed.recognises:
-        from perceptron_cli.models.held_out import solve_names
-
-        _, features, _, familiarity, _ = solve_names(
-            [fixed], inputs, pairs.labels, settings, listener
-        )
+    features = fixed.features(inputs)
     coding, counts = targets.coding(activation), [1] * len(pairs.names)
 
     def memory(network: Network, outcome: Outcome) -> Memory:
         parts = pairs.encoding, fixed, network, coding, targets
-        return Memory(*parts, pairs.names, counts, settings, outcome, familiarity, pairs)
+        return Memory(*parts, pairs.names, counts, settings, outcome, None, pairs)
 
     if settings.learns:
         from perceptron_cli.models.training import PairTraining
 
-        training = PairTraining(features, pairs.labels, targets, activation, settings, listener)
-        return memory(*training.run(start, pairs, memory))
+        if start and start.kept and not _same_pairs(start.kept, pairs):
+            raise InputError(
+                "--resume needs the same pairs as the memory has. Train anew for others."
+            )
+        parts = features, pairs.labels, pairs.labels, targets, activation
+        return memory(*PairTraining(*parts, settings, listener).run(start))
     aims = targets.wanted
     if coding != (1, 0) or activation.inverse:
         aims = activation.field_for(coding.encode(to_patterns(aims)))
@@ -65,3 +70,10 @@ def fit_memory(
     if pairs.targets is not None and not shares_at_hand:
         targets = PatternUnits(pairs.targets, unmixing(pairs.targets))
     return memory(Network(output), Outcome(settings.ridge))
+
+
+def _same_pairs(old: Dataset, new: Dataset) -> bool:
+    before, now = map(old.encoding.encode, (old.values, new.values))
+    return np.array_equal(before, now) and np.array_equal(
+        np.asarray(old.targets), np.asarray(new.targets)
+    )

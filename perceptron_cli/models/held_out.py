@@ -1,44 +1,43 @@
-"""Solve for linear name units, and see how examples fare when they are left out."""
+"""How examples fare that the units were made without, and the figures that follow from it."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_cli.core.features import Features
-from perceptron_cli.core.network import Layer
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.core.ridge import sample_rows, solve_ridge
-from perceptron_cli.hidden.choice import choose
-from perceptron_cli.hidden.layer import FixedLayer
-from perceptron_cli.listener import Listener
-from perceptron_cli.models.settings import Outcome, Settings
-from perceptron_cli.models.unknown import Familiarity, calibrate
-
-PROBE_EXAMPLES = 1500  # about this many are left out in turn
+from perceptron_cli.models.settings import Outcome
 
 
-class Solution(NamedTuple):
-    fixed: FixedLayer
-    features: Features
-    scorer: Layer
-    familiarity: Familiarity
-    outcome: Outcome
+class LeftOut(NamedTuple):
+    """The scores (P, C) of some examples, each from units that never saw it or its group."""
 
+    scores: Array
+    labels: Array
 
-def solve_names(
-    layers: Sequence[FixedLayer],
-    inputs: Array,
-    labels: Array,
-    settings: Settings,
-    listener: Listener,
-) -> Solution:
-    """Choose one of the layers and a ridge, and solve for the names by ridge regression."""
-    rng = np.random.default_rng([settings.seed, 1])
-    fixed, ridge, features = choose(layers, inputs, labels, rng)
-    ridge = ridge if settings.ridge is None else settings.ridge
-    rows, counts = sample_rows(labels, PROBE_EXAMPLES, rng), np.bincount(labels)
-    scorer, probe = solve_ridge(features, labels, ridge, rows, listener)
-    right = (probe.left_out().argmax(axis=1) == probe.labels)[counts[probe.labels] > 1]
-    outcome = Outcome(ridge, float(right.mean()) if len(right) else None, len(right))
-    return Solution(fixed, features, scorer, calibrate(scorer, probe, counts), outcome)
+    def weights(self, counts: Array) -> Array:
+        """Return weights under which these examples stand for names with such `counts`."""
+        return np.asarray(counts[self.labels] / np.bincount(self.labels)[self.labels])
+
+    def figures(self, counts: Array, lone: Array) -> Outcome:
+        """Return the accuracy over all the data. `lone` marks names with no example to spare.
+
+        A name with one example is taken to fare as one with two does when either is left out.
+        """
+        if not len(self.labels) or 2 * counts[lone].sum() > counts.sum():
+            return Outcome()
+        tried = np.bincount(self.labels, minlength=len(counts))
+        right = np.bincount(self.labels, self.scores.argmax(axis=1) == self.labels, len(counts))
+        shares, pairs = right / np.maximum(tried, 1), (counts == 2) & (tried > 0)
+        shares[lone] = shares[pairs].mean() if pairs.any() else 0
+        # Small names that the sample missed are like the small names that it took.
+        missed, small = (
+            (tried == 0) & ~lone,
+            (tried > 0) & (counts <= counts[tried == 0].max(initial=0)),
+        )
+        shares[missed] = shares[small if small.any() else tried > 0].mean()
+        return Outcome(
+            held_out=float(np.average(shares, weights=counts)),
+            held_out_balanced=float(shares.mean()),
+            held_out_examples=len(self.labels),
+            held_out_names=np.where(tried > 0, shares, -1).round(4).tolist(),
+        )

@@ -11,6 +11,7 @@ import numpy as np
 from perceptron_cli.core.activations import Activation, Coding
 from perceptron_cli.core.network import Network
 from perceptron_cli.core.patterns import Array, blocks
+from perceptron_cli.core.pixels import grey
 from perceptron_cli.errors import InputError
 from perceptron_cli.hidden.layer import FixedLayer
 from perceptron_cli.listener import SILENT, Listener
@@ -20,6 +21,7 @@ from perceptron_cli.models.encodings import Encoding
 from perceptron_cli.models.settings import Outcome, Settings
 from perceptron_cli.models.targets import Targets
 from perceptron_cli.models.unknown import Familiarity, overruled
+from perceptron_cli.saved import Json, Saved
 
 
 @dataclass(eq=False, repr=False)
@@ -49,6 +51,11 @@ class Model(ABC):
     @abstractmethod
     def description(self) -> str: ...
 
+    @property
+    @abstractmethod
+    def refuses(self) -> bool:
+        """Whether it says "unknown" by the bounds of `models.unknown`."""
+
     @abstractmethod
     def reconsidered(self, answers: Answers) -> Answers:
         """Return the answers after undoing what damage to the cues can be undone."""
@@ -56,6 +63,18 @@ class Model(ABC):
     @abstractmethod
     def are_right(self, answers: Answers, labels: Array) -> Array:
         """Mark the answers that are those of these labels."""
+
+    @abstractmethod
+    def saved(self) -> Json:
+        """Return what the model file must hold of this kind's own fields."""
+
+    @staticmethod
+    @abstractmethod
+    def restored_fields(saved: Saved) -> Json: ...
+
+    def probabilities(self, scores: Array) -> Array | None:
+        """Return the chance (P, C) that each name is the right one, if the model can tell."""
+        return None
 
     def respond(self, cues: Array) -> Answers:
         """Return R = g(W S) for each cue, and what it says of each name."""
@@ -69,8 +88,10 @@ class Model(ABC):
             )
         scores, known = self.targets.scores(signals), np.ones(len(cues), bool)
         if self.familiarity:
-            known = self.familiarity.knows(features, scores.argmax(axis=1))
-        return Answers(cues, cues, signals.outputs, scores, known, np.zeros_like(known))
+            known = self.familiarity.strangeness(features, scores.argmax(axis=1)) <= 1
+        return Answers(
+            cues, grey(cues), signals.outputs, scores, known, *np.zeros((2, len(cues)), bool)
+        )
 
     def answer(
         self, cues: Array, raw: bool = False, guess: bool = False, threshold: float | None = None
@@ -79,6 +100,7 @@ class Model(ABC):
         for part in self.batches(len(cues)):
             answers = self.respond(cues[part])
             answers = answers if raw else self.reconsidered(answers)
+            answers = answers._replace(probabilities=self.probabilities(answers.scores))
             yield overruled(answers, raw or guess, threshold)
 
     def batches(self, count: int) -> Iterator[slice]:

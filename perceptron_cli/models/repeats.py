@@ -10,6 +10,7 @@ from perceptron_cli.core.patterns import (
     squared_lengths,
     to_patterns,
 )
+from perceptron_cli.core.pixels import grey
 from perceptron_cli.errors import InputError, listing
 from perceptron_cli.listener import Listener
 from perceptron_cli.models.dataset import Dataset
@@ -19,14 +20,13 @@ NEARLY_THE_SAME = 0.03  # root mean square difference of two patterns: four grey
 
 def refuse_clashes(pairs: Dataset, listener: Listener) -> None:
     """Refuse one input for two targets, and point out near misses."""
+    inputs = grey(pairs.values)
     answers = pairs.labels if pairs.targets is None else first_copies(pairs.targets)
-    if same := _clashes(pairs, answers, list(enumerate(first_copies(pairs.values)))):
+    if same := _clashes(pairs, answers, list(enumerate(first_copies(inputs)))):
         raise InputError(
             f"The same input has two different targets: {same}. Remove one of the two."
         )
-    if pairs.values.ndim > 2 and (
-        close := _clashes(pairs, answers, _nearly_the_same(pairs.values))
-    ):
+    if pairs.values.ndim > 2 and (close := _clashes(pairs, answers, _nearly_the_same(inputs))):
         listener.note(f"Nearly the same input has different targets: {close}.")
 
 

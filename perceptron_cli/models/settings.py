@@ -19,6 +19,8 @@ class Settings(NamedTuple):
     rate: float | None = None
     epochs: int | None = None
     steps: int | None = None
+    balance: bool = False
+    hold_out: float | None = None
 
     @property
     def learns(self) -> bool:
@@ -37,8 +39,13 @@ class Outcome(NamedTuple):
     """What was chosen, and how the storing or the training went."""
 
     ridge: float | None = None
-    held_out: float | None = None  # leave-one-out accuracy
+    held_out: float | None = None  # the accuracy on examples that were left out
+    held_out_balanced: float | None = None
     held_out_examples: int = 0
+    held_out_names: Sequence[float] = ()  # each name's accuracy, or -1 if none was left out
+    known_refused: float | None = None
+    strangers_named: float | None = None
+    views: int = 0
     rate: float | None = None
     steps: int = 0
     ending: str | None = None  # an Ending

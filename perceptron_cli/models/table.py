@@ -6,26 +6,37 @@ import numpy as np
 
 from perceptron_cli.core.patterns import Array, blocks
 from perceptron_cli.core.threads import threaded_maths
-from perceptron_cli.errors import counted
+from perceptron_cli.errors import InputError, counted
 from perceptron_cli.models.encodings import Column, Encoding, Heading
 from perceptron_cli.saved import Json, Saved, need
 
 FARTHEST = 1e6  # standard deviations, so that float32 cannot overflow
+LONG_TAIL = 12  # median deviations of a column's distinct values. A bell curve ends at about 5
+KNOTS = 33
+OTHER_SCALE = 30  # times larger or smaller than the model's own numbers
 
 
 class Table(Encoding):
     """Columns (M, C), each brought to (x - mean) / scale. A gap, which is NaN, gets the mean.
 
-    A constant column has a scale of 0, and gives 0 whatever a cue holds. The columns of an array
-    have no heading.
+    A column with outliers or a long tail is first replaced by its place among its `knots`, which
+    are quantiles. A constant column has a scale of 0, and gives 0 whatever a cue holds. The columns
+    of an array have no heading.
     """
 
     def __init__(
-        self, columns: Sequence[Column], mean: Array, scale: Array, heading: Heading | None
+        self,
+        columns: Sequence[Column],
+        mean: Array,
+        scale: Array,
+        heading: Heading | None,
+        knots: dict[int, Array],
     ) -> None:
-        self.columns, self.mean, self.scale, self.heading = columns, mean, scale, heading
+        self.columns, self.mean, self.scale = columns, mean, scale
+        self.heading, self.knots = heading, knots
         self.shape, self.description = mean.shape, counted(len(mean), "number")
         self.description += f", from {counted(len(columns), 'column')}" if heading else ""
+        self.description += f" ({len(knots):,} by rank)" if knots else ""
         self.sources, self.wanted = _input_sources(columns)
 
     @classmethod
@@ -35,13 +46,15 @@ class Table(Encoding):
         """Return the encoding that standardises these values."""
         columns = columns or number_columns(values.shape[1])
         sources, wanted = _input_sources(columns)
-        mean, scale = np.zeros((2, len(sources)))
+        (mean, scale), knots = np.zeros((2, len(sources))), {}
 
         def measure(part: slice) -> None:
             block = _spread(values, sources[part], wanted[part], "F")
             for place, given in enumerate(block.T, part.start):
                 given = given[~np.isnan(given)] if np.isnan(given.min()) else given
                 low, high = (given.min(), given.max()) if len(given) else (0, 0)
+                if len(own := _knots(given, low, high)):
+                    knots[place], given, low, high = own, _ranked(given, own), 0, len(own) - 1
                 mean[place] = given.mean() if low < high else low
                 given -= mean[place]
                 deviation = (np.dot(given, given) / max(len(given), 1)) ** 0.5
@@ -49,7 +62,7 @@ class Table(Encoding):
                 scale[place] = max(deviation, (high - mean[place]) / 10, (mean[place] - low) / 10)
 
         threaded_maths(measure, list(blocks(len(sources), len(values), 2**18)))
-        return cls(columns, mean, scale, heading)
+        return cls(columns, mean, scale, heading, dict(sorted(knots.items())))
 
     def encode(self, values: Array) -> Array:
         inputs = np.empty((len(values), len(self.mean)), np.float32)
@@ -57,6 +70,8 @@ class Table(Encoding):
 
         def fill(part: slice) -> None:
             block = _spread(values[part], self.sources, self.wanted, "C")
+            for place, knots in self.knots.items():
+                block[:, place] = _ranked(block[:, place], knots)
             block -= self.mean
             block *= gains
             np.copyto(block, 0, where=np.isnan(block))
@@ -67,17 +82,41 @@ class Table(Encoding):
 
     def extremes(self) -> tuple[Array, Array]:
         """A number goes one deviation from its mean, and text to its first or last value."""
+        ends = np.array([self.mean - self.scale, self.mean + self.scale])
+        for place, knots in self.knots.items():
+            ends[:, place] = np.interp(ends[:, place], np.arange(len(knots)), knots)
         low, high = np.zeros((2, len(self.columns)))
-        numbers = self.wanted < 0
-        low[self.sources] = np.where(numbers, self.mean - self.scale, 0)
-        high[self.sources] = np.where(numbers, self.mean + self.scale, self.wanted)
+        low[self.sources] = np.where(self.wanted < 0, ends[0], 0)
+        high[self.sources] = np.where(self.wanted < 0, ends[1], self.wanted)
         return low, high
+
+    def check_scale(self, values: Array, name: str) -> None:
+        plain = (self.wanted < 0) & (self.scale > 0)
+        plain[list(self.knots)] = False
+        sizes = np.abs(
+            np.nan_to_num(values[:: len(values) // 500 + 1, self.sources[plain]].astype(float))
+        )
+        own = (np.abs(self.mean) + self.scale)[plain]
+        ratios = np.sort((sizes / own)[sizes > 0])
+        if len(ratios) < 8 or sizes.any(axis=0).sum() < 2:  # so few numbers may just be unusual
+            return
+        if (
+            ratios[9 * len(ratios) // 10] < 1 / OTHER_SCALE
+            or ratios[len(ratios) // 4] > OTHER_SCALE
+        ):
+            raise InputError(
+                f"{name} is on another scale than the model: its numbers reach {sizes.max():.3g}, "
+                f"and the model's own about {own.max():.3g}. Give them in the same units."
+            )
 
     def input_names(self) -> list[str]:
         return [f"{c.name} {value}".strip() for c in self.columns for value in c.values or [""]]
 
     def saved(self) -> Json:
         fields: Json = {"kind": "table", "mean": self.mean, "scale": self.scale}
+        fields["ranked"] = [
+            {"input": p, "knots": knots.tolist()} for p, knots in self.knots.items()
+        ]
         if heading := self.heading:
             fields.update(header=heading.header, width=heading.width, decimal=heading.decimal)
             fields["label"], *fields["columns"] = (
@@ -89,15 +128,36 @@ class Table(Encoding):
     @classmethod
     def restored(cls, saved: Saved, inputs: int) -> Encoding:
         mean, scale = saved.floats("mean", inputs), saved.floats("scale", inputs)
+        knots = {
+            p.get("input", int): np.array(p.each("knots", float)) for p in saved.parts("ranked")
+        }
+        need(all(place in range(inputs) and len(own) for place, own in knots.items()), "ranks")
         if not saved.has("label"):
-            return cls(number_columns(inputs), mean, scale, None)
+            return cls(number_columns(inputs), mean, scale, None, knots)
         header, width = saved.each("header", str), saved.get("width", int)
         label, *columns = map(_column, (saved.part("label"), *saved.parts("columns")))
         places = range(min(len(header) or width, width))
         need(all(column.position in places for column in (label, *columns)), "columns")
         need(sum(column.inputs for column in columns) == inputs, "columns")
         need((decimal := saved.optional("decimal", str)) in (None, ".", ","), "decimal mark")
-        return cls(columns, mean, scale, Heading(label, header, width, decimal))
+        return cls(columns, mean, scale, Heading(label, header, width, decimal), knots)
+
+
+def _knots(column: Array, low: float, high: float) -> Array:
+    """Return quantiles of a column that has outliers or a long tail, and none for any other."""
+    sample = np.sort(np.append(column[:: len(column) // 2000 + 1], [low, high]))
+    values = sample[np.append(True, np.diff(sample) > 0)]
+    middle = values[len(values) // 2]
+    deviation = np.sort(np.abs(values - middle))[len(values) // 2]
+    if max(high - middle, middle - low) <= LONG_TAIL * deviation:
+        return np.zeros(0)
+    shares = np.linspace(0, 1, KNOTS)
+    quantiles = [some[(shares * (len(some) - 1)).astype(int)] for some in (sample, values)]
+    return np.asarray(np.unique(quantiles))
+
+
+def _ranked(column: Array, knots: Array) -> Array:
+    return np.asarray(np.interp(column, knots, np.arange(len(knots))))
 
 
 def _column(saved: Saved) -> Column:

@@ -43,6 +43,12 @@ class Targets(ABC):
         low, high = self.range
         return (high - low or abs(high) or 1) * activation.tolerance
 
+    def card_errors(self, outputs: Array, labels: Array) -> list[float]:
+        """Return each output's mean distance from its card in grey levels, if it is a card."""
+        if self.given is None or self.wanted.ndim < 3 or not len(labels):
+            return []
+        return list(127.5 * np.abs(outputs - to_patterns(self.wanted[labels])).mean(axis=1))
+
     @abstractmethod
     def scores(self, signals: Signals) -> Array:
         """Return (P, C): 1 for a stored cue's name, and near 0 for the others."""

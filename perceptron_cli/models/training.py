@@ -1,7 +1,7 @@
 """`train`: whole shuffled epochs, until everything is learned or there is a reason to stop."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -10,13 +10,12 @@ from perceptron_cli.core import backprop
 from perceptron_cli.core.activations import TANH, Activation
 from perceptron_cli.core.centred import Centred
 from perceptron_cli.core.features import Features
-from perceptron_cli.core.network import Layer, Network
+from perceptron_cli.core.network import Layer, Network, Signals
 from perceptron_cli.core.online import ExampleLearner, PairLearner
 from perceptron_cli.core.patterns import Array, blocks, squared_lengths, to_patterns
-from perceptron_cli.core.separability import shown_not_separable
+from perceptron_cli.core.separability import names_not_separable, signs_not_separable
 from perceptron_cli.errors import InputError
 from perceptron_cli.listener import Listener
-from perceptron_cli.models.dataset import Dataset
 from perceptron_cli.models.model import Model
 from perceptron_cli.models.settings import Ending, Outcome, Settings
 from perceptron_cli.models.targets import Targets
@@ -29,12 +28,11 @@ FIRST_PROOF = 256  # the epoch at which a memory first looks for a proof, and th
 class Training(ABC):
     """One run of `train`. A memory's and a recogniser's differ only in the abstract methods."""
 
-    job: str
-
     def __init__(
         self,
         features: Features,
         labels: Array,
+        rows: Array,  # those that are learned from
         targets: Targets,
         activation: Activation,
         settings: Settings,
@@ -42,7 +40,7 @@ class Training(ABC):
     ) -> None:
         self.features, self.labels, self.activation = features, labels, activation
         self.settings, self.listener, self.widths = settings, listener, settings.request().widths
-        coding = targets.coding(activation)
+        self.rows, coding = rows, targets.coding(activation)
         self.coded = coding.encode(to_patterns(targets.wanted))  # a row for each name
         self.allowed = coding.scale * targets.tolerance(activation)
 
@@ -60,14 +58,14 @@ class Training(ABC):
     def cannot_learn(self, learner: Learner, epochs: int, last: bool) -> bool:
         """Look for a proof that some threshold unit can never be right, if it is time to."""
 
-    def run(
-        self, start: Model | None, data: Dataset, model: Callable[[Network, Outcome], Model]
-    ) -> tuple[Network, Outcome]:
-        """Return the network and how it went. `model` makes a model that can check a network."""
-        count, settings = len(self.labels), self.settings
+    @abstractmethod
+    def has_learned(self, learner: Learner) -> bool:
+        """After an epoch with no mistake, check the weights that would be saved."""
+
+    def run(self, start: Model | None) -> tuple[Network, Outcome]:
+        """Return the network, and how it went."""
+        count, settings = len(self.rows), self.settings
         planned = settings.steps or count * (settings.epochs or self.default_epochs())
-        if start:
-            _check_resumable(start, data, self.job)
         if self.widths:
             learner, safe_rate = self._layered_learner(start, planned)
         else:
@@ -80,8 +78,7 @@ class Training(ABC):
         ending: Ending = "epoch_limit"
         while steps < last and ending == "epoch_limit":
             epoch, done = divmod(steps, count)
-            shuffled = np.random.default_rng([settings.seed, epoch]).permutation(count)
-            order = shuffled[done : done + last - steps]
+            order = self._order(epoch)[done : done + last - steps]
             with np.errstate(all="ignore"):
                 errors = learner.learn(order)
             if not errors.max() < diverged:
@@ -94,7 +91,7 @@ class Training(ABC):
                 int((errors > self.allowed).sum()) + (curve.pop() if done and curve else 0)
             )
             self.listener.progress("Learning", steps - first, planned)
-            if len(order) == count and not curve[-1] and _has_learned(learner, model):
+            if len(order) == count and not curve[-1] and self.has_learned(learner):
                 ending = "converged"
             elif self.activation.binary and not self.widths:
                 hopeless = self.cannot_learn(learner, epoch + 1, steps == last)
@@ -102,6 +99,20 @@ class Training(ABC):
         return _network(learner), Outcome(
             rate=learner.rate, steps=steps, ending=ending, curve=curve
         )
+
+    def _order(self, epoch: int) -> Array:
+        """Return an epoch's rows, shuffled. For --balance, each name is drawn equally often."""
+        rng, rows = np.random.default_rng([self.settings.seed, epoch]), self.rows
+        if not self.settings.balance:
+            return rows[rng.permutation(len(rows))]
+        chances = 1 / np.bincount(self.labels[rows])[self.labels[rows]]
+        return rng.choice(rows, len(rows), p=chances / chances.sum())
+
+    def _signals(self, learner: Learner) -> Iterator[tuple[Array, Signals]]:
+        """Yield the labels of some rows at a time, and what the network now makes of them."""
+        network = _network(learner)
+        for part in blocks(len(self.rows), max(self.features.width, self.coded.shape[1])):
+            yield self.labels[self.rows[part]], network.signals(self.features[self.rows[part]])
 
     def _layered_learner(self, start: Model | None, planned: int) -> tuple[Learner, float]:
         """Return the learner, and a rate to try if it diverges."""
@@ -130,7 +141,11 @@ class Training(ABC):
 
 
 class PairTraining(Training):
-    job = "pairs"
+    def has_learned(self, learner: Learner) -> bool:
+        errors = (
+            signals.outputs - self.coded[labels] for labels, signals in self._signals(learner)
+        )
+        return all(np.abs(error).max() <= self.allowed for error in errors)
 
     def default_epochs(self) -> int:
         if self.activation.binary and not self.widths:
@@ -152,13 +167,21 @@ class PairTraining(Training):
     def cannot_learn(self, learner: Learner, epochs: int, last: bool) -> bool:
         assert isinstance(learner, PairLearner)
         due = last or (epochs >= FIRST_PROOF and epochs.bit_count() == 1)
-        return due and shown_not_separable(
-            self.features, self.coded[:, learner.units], self.labels, bias=False
-        )
+        return due and signs_not_separable(self.features, self.coded[:, learner.units])
 
 
 class ExampleTraining(Training):
-    job = "examples"
+    def has_learned(self, learner: Learner) -> bool:
+        """Averaged weights may first have to catch up with the last ones."""
+        for _ in range(30):
+            if all(
+                (s.fields.argmax(axis=1) == labels).all() for labels, s in self._signals(learner)
+            ):
+                return True
+            if not isinstance(learner, ExampleLearner):
+                break
+            learner.extend_average()
+        return False
 
     def default_epochs(self) -> int:
         return min(300, max(20 if self.widths else 10, 200_000 // len(self.labels)))
@@ -177,30 +200,9 @@ class ExampleTraining(Training):
 
     def cannot_learn(self, learner: Learner, epochs: int, last: bool) -> bool:
         """All epochs are run whatever the answer, because the average goes on improving."""
-        return last and shown_not_separable(self.features, self.coded, self.labels, bias=True)
+        return last and names_not_separable(self.features, self.labels, self.rows)
 
 
 def _network(learner: Learner) -> Network:
     *hidden, output = learner.layers()
     return Network(output, tuple(hidden))
-
-
-def _has_learned(learner: Learner, model: Callable[[Network, Outcome], Model]) -> bool:
-    """After an epoch with no mistake, check the result. Averaged weights may have to catch up."""
-    for _ in range(30):
-        if model(_network(learner), Outcome()).comes_back().all():
-            return True
-        if not isinstance(learner, ExampleLearner):
-            break
-        learner.extend_average()
-    return False
-
-
-def _check_resumable(start: Model, data: Dataset, job: str) -> None:
-    if (start.job, list(start.names)) != (job, list(data.names)):
-        raise InputError("--resume needs the same names as the model has.")
-    if (old := start.kept) and not (
-        np.array_equal(old.values, data.values)
-        and np.array_equal(np.asarray(old.targets), np.asarray(data.targets))
-    ):
-        raise InputError("--resume needs the same pairs as the memory has. Train anew for others.")

@@ -1,33 +1,90 @@
-"""When a model says "unknown". The bounds come from the stored examples alone."""
+"""When a model says "unknown": one rule, whose bounds come from the stored pictures alone.
 
-import math
+A cue's doubt is its distance from the nearest stored picture or view of its best name, over the
+square root of that name's score. The cue is known if its doubt is within the name's bound.
+"""
+
 from typing import NamedTuple
 
 import numpy as np
 
 from perceptron_cli.core.network import Layer
-from perceptron_cli.core.patterns import Array, squared_lengths, to_patterns
-from perceptron_cli.core.ridge import Probe
+from perceptron_cli.core.patterns import Array, squared_distances, to_grey, to_patterns
 from perceptron_cli.models.answers import Answers
 
-STRANGERS_NAMED = 0.03
-KNOWN_REFUSED = 0.05
+VIEW_BOUND = 1.25  # times the distance to a picture's own crops: the bound, with no other evidence
+KNOWN_BOUND = 1.3  # ...or times the largest doubt of an example left out, if that is less
+STRANGERS_NAMED = 0.025  # the share at which the other names set their bound
+TELLING_NAMES = 8  # with so many names, that bound counts as much as the views' does
+KNOWN_REFUSED = 0.05  # the most that a name with many examples is refused
+MANY = 40  # left-out examples, from which a name is judged on its own
 
 
 class Familiarity(NamedTuple):
-    """A cue is known if score >= threshold * distance and distance <= reach, for its best name."""
-
     scorer: Layer  # linear units for the names, on the fixed layer's features
-    centres: Array  # (C, F): each name's mean features, from which the distance is taken
-    threshold: float
-    reach: float
+    prototypes: Array  # (P, F): stored features are offset + gain * the pattern of each row
+    owners: Array  # (P,): the name of each
+    bounds: Array  # (C,)
+    offset: float = 0.0
+    gain: float = 1.0
+    power: float = 0.5  # of the score. This and `ceiling` differ in models of format version 1
+    ceiling: float = 1.0  # a score above it is no further sign of a name
 
-    def knows(self, features: Array, best: Array) -> Array:
-        """Mark the cues that are close enough to their best name to be given it."""
-        patterns = to_patterns(features, np.float32)
-        scores = self.scorer.fields(patterns)[np.arange(len(best)), best]
-        distances = _distances(patterns, self.centres[best])
-        return np.asarray((scores >= self.threshold * distances) & (distances <= self.reach))
+    @classmethod
+    def holding(cls, scorer: Layer, features: Array, owners: Array) -> "Familiarity":
+        """Return one with no bounds yet, which keeps these features in 256 levels."""
+        if features.dtype == np.uint8:
+            return cls(scorer, features.reshape(len(owners), -1), owners, np.zeros(0))
+        low, high = float(features.min()), float(features.max())
+        offset, gain = (low + high) / 2, (high - low) / 2 or 1.0
+        return cls(scorer, to_grey((features - offset) / gain), owners, np.zeros(0), offset, gain)
+
+    def doubts(
+        self, features: Array, best: Array, scores: Array, barred: Array | None = None
+    ) -> Array:
+        """Return each cue's doubt. `barred` (cues, P) marks prototypes that it may not look at."""
+        squares = np.empty(len(best))
+        for name in np.unique(best):
+            rows, own = np.flatnonzero(best == name), np.flatnonzero(self.owners == name)
+            stored = self.offset + self.gain * to_patterns(self.prototypes[own], np.float32)
+            between = squared_distances(to_patterns(features[rows], np.float32), stored)
+            if barred is not None:
+                between[barred[np.ix_(rows, own)]] = 1e30
+            squares[rows] = between.min(axis=1)
+        return np.asarray(np.sqrt(squares) / np.clip(scores, 1e-12, self.ceiling) ** self.power)
+
+    def strangeness(self, features: Array, best: Array) -> Array:
+        """Return each cue's doubt as a multiple of its best name's bound. Up to 1 is known."""
+        scores = self.scorer.fields(features)[np.arange(len(best)), best]
+        return np.asarray(self.doubts(features, best, scores) / np.maximum(self.bounds[best], 1e-9))
+
+
+def bounds_for(
+    counts: Array, view_distance: float, strangers: Array, known: Array, labels: Array
+) -> Array:
+    """Return each name's bound, from the doubts of names left out and of examples left out.
+
+    The views set a strict bound. It moves towards the one that few `strangers` pass as there are
+    more names, and rises to admit a name's `known` examples as there are more of those.
+    """
+    bound = VIEW_BOUND * view_distance
+    if len(known) > 2:  # pictures of a name may differ by much less than crops do
+        bound = min(bound, KNOWN_BOUND * known.max())
+    if len(strangers):
+        passed, trust = (
+            _quantile(strangers, STRANGERS_NAMED),
+            1 / (1 + (TELLING_NAMES / len(counts)) ** 2),
+        )
+        bound = min(passed, bound ** (1 - trust) * passed**trust)
+    bounds = np.full(len(counts), bound)
+    for name, count in enumerate(counts.tolist()):
+        # A name with few examples of its own is judged with the names that have about as many.
+        alike = (counts[labels] <= 2 * count) & (2 * counts[labels] >= count)
+        own = known[labels == name] if (labels == name).sum() >= MANY else known[alike]
+        # Left out, one of few examples is far stranger than a new picture would be.
+        refused = KNOWN_REFUSED + 5 / count**2 + 0.5 / max(len(own), 1e-9)
+        bounds[name] = max(bound, _quantile(own, 1 - refused)) if refused < 1 else bound
+    return bounds
 
 
 def overruled(answers: Answers, guess: bool, threshold: float | None) -> Answers:
@@ -37,45 +94,6 @@ def overruled(answers: Answers, guess: bool, threshold: float | None) -> Answers
     return answers._replace(known=answers.known | guess)
 
 
-def calibrate(scorer: Layer, probe: Probe, counts: Array) -> Familiarity:
-    """Set the bounds. An example left out acts as a new one, and a name left out as a stranger."""
-    labels, sizes = probe.labels, counts[probe.labels]
-    spare = sizes > 1
-    # Leaving one of n examples out moves the centre away from it by a factor n / (n - 1).
-    own = _distances(probe.features, probe.centres[labels]) * sizes / np.maximum(sizes - 1, 1)
-    own_ratios = probe.left_out()[np.arange(len(labels)), labels][spare] / own[spare]
-
-    whole = (np.bincount(labels, minlength=len(counts)) == counts) & (len(counts) > 1)
-    ratios, distances = [], []
-    for name in np.flatnonzero(whole):
-        rows = np.flatnonzero(labels == name)
-        scores = probe.left_out_together(rows)
-        scores[:, name] = -np.inf
-        distances.append(_distances(probe.features[rows], probe.centres[scores.argmax(axis=1)]))
-        ratios.append(scores.max(axis=1) / distances[-1])
-
-    threshold = _threshold(own_ratios, np.concatenate([[], *ratios]), len(counts) / counts.sum())
-    reach = 1.25 * own.max() if spare.any() else max((d.max() for d in distances), default=1e-3)
-    return Familiarity(scorer, probe.centres, threshold, float(reach))
-
-
-def _threshold(known: Array, strangers: Array, share_left_out: float) -> float:
-    """Return a bound that few strangers pass, unless that would refuse too many known cues."""
-    low = max(0, _quantile(known, KNOWN_REFUSED)) if len(known) else 0.0
-    if not len(strangers):
-        return low * (1 - min(share_left_out, 0.1))
-    # Few strangers say little, so the bound is then raised. In a clear gap, it takes the middle.
-    bound = max(0, _quantile(strangers, 1 - STRANGERS_NAMED)) * (1 + 1 / len(strangers))
-    bound = max(bound, math.sqrt(bound * low))
-    if not len(known):
-        return bound
-    # Where each name has few examples, leaving one out costs much, so more may fall short.
-    return min(bound, _quantile(known, max(KNOWN_REFUSED, share_left_out)))
-
-
-def _distances(rows: Array, centres: Array) -> Array:
-    return np.asarray(np.sqrt(squared_lengths(rows - centres)) + 1e-9)
-
-
 def _quantile(values: Array, share: float) -> float:
+    """As np.quantile, which takes longer to import than a small `store` takes to solve."""
     return float(np.interp(share, np.linspace(0, 1, len(values)), np.sort(values)))

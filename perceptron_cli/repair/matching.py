@@ -11,13 +11,17 @@ from perceptron_cli.repair.covers import visible_parts
 
 MOST_UNEXPLAINED = 0.15  # of the cue's structure, for a stored picture to explain it
 LEAST_LEAD = 0.5  # ...and it must leave at most half of what the next best picture does
+SURE_LEAD = 0.85  # ...or a seventh, beyond chance, where what it leaves is smooth and not speckle
+SMOOTH = 0.2
+EXACT = 0.01  # left over, speckle included: such a match needs no other support
+LEAST_SEEN = 0.2  # of the stored picture's contrast. With more hidden, a match may be luck
 FAINTEST = 0.02  # contrast, as a share of the stored picture's
 SEARCH_PIXELS = 2000
 SHORTLIST = 4
 
 
 class Match(NamedTuple):
-    """A stored picture, laid over the cue. The last three fields are sums of squares."""
+    """A stored picture, laid over the cue. What it leaves is in sums of squares."""
 
     stored: int
     cue: Array  # (H, W) pattern, shifted onto the stored picture
@@ -26,6 +30,8 @@ class Match(NamedTuple):
     fitted: float  # what the stored picture accounts for
     structure: float  # what is left, other than speckle
     chance: float  # the standard error of `structure`
+    left: float  # all that is left, speckle included
+    smoothness: float  # the correlation of what is left from pixel to pixel: 0 for speckle
 
     def unexplained(self, allowance: float) -> float:
         """Return the share of the cue's structure that is left, with so many standard errors."""
@@ -66,11 +72,21 @@ class Repairer:
             attempts, key=lambda m: m[0].unexplained(2) / (m[0].visible.mean() + 1e-9)
         )
         stored, left = self.pictures[best.stored], best.unexplained(0.5)
-        rivals = (m for m in others if not np.array_equal(self.pictures[m.stored], stored))
-        rival = next((match.unexplained(0.5) for match in rivals), 1.0)
-        lead = 1 - left / rival
+        rival = next(
+            (m for m in others if not np.array_equal(self.pictures[m.stored], stored)), None
+        )
+        lead, sure_lead = (
+            1 - best.unexplained(allowance) / (rival.unexplained(allowance) if rival else 1)
+            for allowance in (0.5, 2)
+        )
+        seen = (
+            best.visible.any()
+            and stored[best.visible].var() * best.visible.mean() >= LEAST_SEEN * stored.var()
+        )
+        speckle = best.smoothness < SMOOTH or sure_lead > SURE_LEAD
+        sound = best.left < EXACT * best.fitted or (bool(seen) and speckle)
+        explained = left < MOST_UNEXPLAINED and lead > LEAST_LEAD and sound
         picture, changed = _restore(best, stored)
-        explained = left < MOST_UNEXPLAINED and lead > LEAST_LEAD
         return Repair(picture if changed else cue, changed, best.stored, explained, lead)
 
     def _matches(self, cue: Array, visible: Array) -> list[Match]:
@@ -114,24 +130,29 @@ def _fit_light(cue: Array, stored: Array, weights: Array) -> tuple[float, float]
     return gain, cue_mean - gain * stored_mean
 
 
-def _sums_of_squares(cue: Array, stored: Array, visible: Array) -> tuple[float, float, float]:
-    """Return what the stored picture accounts for, the structure left, and its standard error.
+def _sums_of_squares(
+    cue: Array, stored: Array, visible: Array
+) -> tuple[float, float, float, float, float]:
+    """Return the last five fields of a `Match`.
 
     Speckle is independent from pixel to pixel, so it drops out of the product of nearby
     residuals, while a real difference does not.
     """
     gain, offset = _fit_light(cue, stored, visible)
     if gain < FAINTEST:
-        return 0.0, 0.0, 0.0
+        return 0.0, 0.0, 0.0, 1.0, 1.0
     residuals, count = (cue - gain * stored - offset) * visible, float(visible.sum())
     lag = 1 if min(cue.shape) < 24 else 2  # resizing smears speckle over adjacent pixels
-    across = np.vdot(residuals[:, lag:], residuals[:, :-lag])
-    down = np.vdot(residuals[lag:], residuals[:-lag])
-    return (
+
+    def product(lag: int) -> float:
+        across = np.vdot(residuals[:, lag:], residuals[:, :-lag])
+        return float(across + np.vdot(residuals[lag:], residuals[:-lag])) / 2
+
+    fitted, left = (
         gain**2 * count * float(stored[visible > 0].var()),
-        max(float(across + down) / 2, 0),
-        float(np.vdot(residuals, residuals)) / (2 * count) ** 0.5,
+        float(np.vdot(residuals, residuals)),
     )
+    return fitted, max(product(lag), 0), left / (2 * count) ** 0.5, left, product(1) / (left + 1e-9)
 
 
 def _restore(match: Match, picture: Array) -> tuple[Array, bool]:

@@ -11,7 +11,8 @@ def speckle(
     """Set a fraction of the values to one of their two `ends`, such as black and white."""
     damaged = cues.astype(np.result_type(cues, *ends))
     for part in blocks(len(cues), cues[0].size):
-        chance = rng.random(cues[part].shape, np.float32)
+        chance = rng.random(cues[part].shape[:3], np.float32)
+        chance = chance[..., None] if cues.ndim == 4 else chance  # one for a pixel's three colours
         np.copyto(damaged[part], ends[0], where=chance < fraction)
         np.copyto(damaged[part], ends[1], where=chance < fraction / 2)
     return damaged

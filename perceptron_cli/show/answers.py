@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from perceptron_cli.core.patterns import Array, to_patterns
-from perceptron_cli.models.answers import Answer, Answers
+from perceptron_cli.models.answers import Answer, Answers, Candidate
 from perceptron_cli.models.model import Model
 from perceptron_cli.show.output import console, escaped, line, on_terminal, record
 
@@ -36,8 +36,8 @@ def panels(model: Model, answers: Answers, row: int, clean: bool) -> list[tuple[
     shown = [("cue", cue if cue.ndim > 1 else model.encoding.encode(cue[None])[0])]
     if not answers.known[row]:
         return shown
-    if answers.repaired[row]:
-        shown.append(("repaired", answers.seen[row]))
+    if answers.repaired[row] or answers.second_look[row]:
+        shown.append(("repaired" if answers.repaired[row] else "second look", answers.seen[row]))
     return [*shown, ("output", output(model, answers, row, clean))]
 
 
@@ -54,15 +54,16 @@ def in_full() -> Callable[[Answer], None]:
 
 
 def as_json(answer: Answer) -> None:
-    record(**answer._asdict())
+    record(**answer.summary())
 
 
 def as_name(answer: Answer) -> None:
-    line(_piped_name(answer))
+    line(_piped_name(answer), *(candidate.name for candidate in answer.top[1:]))
 
 
 def as_line(answer: Answer) -> None:
-    line(answer.cue, _piped_name(answer), _score(answer.score))
+    leaders = (cell for one in answer.top for cell in (one.name, _score(_certainty(one))))
+    line(answer.cue, _piped_name(answer), _score(answer.score), *leaders)
 
 
 def as_sentence(answer: Answer) -> None:
@@ -75,11 +76,24 @@ def as_sentence(answer: Answer) -> None:
         details = f"score {_score(answer.score)}"
         if answer.runner_up_score is not None:
             details += f", runner-up {answer.runner_up} {_score(answer.runner_up_score)}"
-        details += ", repaired" if answer.repaired else ""
+        details += f", {_percent(answer.probability)} likely" if answer.probability else ""
+        details += ", repaired" * answer.repaired + ", by a second look" * answer.second_look
     name = escaped(name)
     if console().color_system and not console().no_color:
         name = console().get_style(style).render(name)
     print(f"{escaped(answer.cue)}  {name}  {escaped(details)}")
+    for place, one in enumerate(answer.top, 1):
+        chance = "" if one.probability is None else f"  {_percent(one.probability)}"
+        print(f"{place:4}  {escaped(one.name)}  {_score(one.score)}{chance}")
+
+
+def _certainty(candidate: Candidate) -> float:
+    return candidate.score if candidate.probability is None else candidate.probability
+
+
+def _percent(chance: float) -> str:
+    """Rounding must not claim a certainty."""
+    return ">99%" if chance > 0.99 else "<1%" if chance < 0.01 else f"{chance:.0%}"
 
 
 def _piped_name(answer: Answer) -> str:

@@ -16,21 +16,18 @@ MOST_NAMES = 200  # in a piped matrix
 def as_tables(results: Sequence[Evaluation]) -> None:
     """Show the first noise level in full, and then the totals for every level."""
     first = results[0]
-    names, sources, examples = first.names, first.sources, first.named
-    totals, right, unknown = (
-        np.bincount(first.labels[examples & marked], minlength=len(names))
-        for marked in (examples, first.best == first.labels, ~first.known)
+    names, sources = first.names, first.sources
+    totals, right, unknown = map(first.counts, (True, first.best == first.labels, ~first.known))
+    rows = zip(
+        names,
+        totals,
+        right,
+        unknown,
+        *(map(_share, x) for x in (first.recall, first.precision)),
+        strict=True,
     )
-    present = np.flatnonzero(totals).tolist()
-    table(
-        "Each name",
-        ["name", "examples", "right", "unknown", "accuracy"],
-        (
-            [names[i], totals[i], right[i], unknown[i], f"{right[i] / totals[i]:.1%}"]
-            for i in present
-        ),
-        left=1,
-    )
+    columns = ["name", "examples", "right", "unknown", "recall", "precision"]
+    table("Each name", columns, (row for row in rows if row[1]), left=1)
     _confusion(names, first)
     if len(mistakes := first.worst_mistakes(MOST_MISTAKES)):
         truths = [*names, "(a stranger)"]
@@ -48,22 +45,36 @@ def as_tables(results: Sequence[Evaluation]) -> None:
             ),
             left=3,
         )
+    cards = first.output_error is not None
     if len(results) > 1:
-        table(
-            "Against noise",
-            ["noise", "accuracy", "unknown"],
-            ([f"{r.noise:g}", f"{r.accuracy:.1%}", r.unknown] for r in results),
+        columns = ["noise", "accuracy", "unknown", *["output error"] * cards]
+        levels = (
+            [f"{r.noise:g}", f"{r.accuracy:.1%}", r.unknown, f"{r.output_error or 0:.1f}"]
+            for r in results
         )
-    rows = [
+        table("Against noise", columns, (level[: len(columns)] for level in levels))
+    totals_shown = [
         (
             "accuracy",
-            f"{first.accuracy:.1%}: {right.sum():,} of {counted(totals.sum(), 'example')}",
+            f"{first.accuracy:.1%}: {right.sum():,} of {counted(first.examples, 'example')}",
         ),
-        ("unknown", f"{unknown.sum():,}"),
+        ("balanced", f"{first.balanced_accuracy:.1%}: the mean of the names' recall"),
+        ("baseline", f"{first.baseline_accuracy:.1%}: always the commonest name"),
+        ("unknown", f"{first.unknown:,}"),
     ]
+    if cards:
+        totals_shown.append(
+            ("outputs", f"{first.output_error:.1f} grey levels from their cards, on average")
+        )
     if first.strangers:
-        rows.append(("strangers", f"{first.strangers_named:,} of {first.strangers:,} were named"))
-    facts(rows)
+        totals_shown.append(
+            ("strangers", f"{first.strangers_named:,} of {first.strangers:,} were named")
+        )
+    facts(totals_shown)
+
+
+def _share(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"
 
 
 def _confusion(names: Sequence[str], result: Evaluation) -> None:

@@ -128,7 +128,7 @@ def recalled(path: Path, rows: Sequence[Sequence[tuple[str, Array]]]) -> None:
                 row, [*cells[: len(row) - 1], cells[-1]], strict=True
             ):
                 axes.set_title(label(caption, 40))
-                if values.ndim == 2:
+                if values.ndim > 1:
                     axes.imshow(values, cmap="gray", vmin=0, vmax=255, interpolation="antialiased")
                     axes.set(xticks=[], yticks=[])
                     axes.spines[:].set(visible=True, color="0.7")

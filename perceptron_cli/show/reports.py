@@ -13,6 +13,7 @@ from perceptron_cli.models.model import Model
 from perceptron_cli.show import models
 from perceptron_cli.show.output import Reporter, facts, on_terminal, record
 
+STUCK = 0.15  # the share of examples that a long run may leave unlearned without a note
 MOST_CHECKED = 5000  # examples that are run again, where only people read the report
 
 
@@ -36,12 +37,21 @@ def report(model: Model, path: Path, as_json: bool) -> int:
         lost = listing([model.data.sources[row] for row in missing.tolist()], 40)
         reporter.note(f"These do not come back: {lost}. {_why_not(model, missing)}", "warning")
         return 1
-    held_out, commonest = model.outcome.held_out, max(model.counts) / count
-    if held_out is not None and held_out <= commonest < 1:
-        reporter.note("That is no better than always giving the commonest name.", "warning")
-    if model.outcome.ending == "not_separable":
-        reporter.note("No single layer can learn all of these examples. Try --hidden 100.")
+    _advise(model, 1 - back.mean() if checked else 0, reporter)
     return 0
+
+
+def _advise(model: Model, unlearned: float, reporter: Reporter) -> None:
+    outcome, count = model.outcome, sum(model.counts)
+    if not model.settings.balance:
+        if outcome.held_out is not None and outcome.held_out <= max(model.counts) / count < 1:
+            reporter.note("That is no better than always giving the commonest name.", "warning")
+        if models.is_lopsided(model):
+            reporter.note("The rarer names are often missed. --balance gives each the same weight.")
+    if outcome.ending == "not_separable":
+        reporter.note("No single layer can learn all of these examples. Try --hidden 100.")
+    elif model.network.hidden and unlearned > STUCK and len(outcome.curve) >= 100:
+        reporter.note("Learning is stuck. Try another --seed, or more units with --hidden.")
 
 
 def sketch_curve(model: Model) -> None:
@@ -73,7 +83,7 @@ def _why_not(memory: Memory, missing: Array) -> str:
             memory.targets.units == 1
         )
         return f"The exact rule holds only {width:,} here, and `train` up to twice that.{hint}"
-    if mid_grey(memory.data.values[missing]).any():
+    if mid_grey(memory.encoding.encode(memory.data.values[missing])).any():
         return "A mid-grey picture is the pattern 0, and W times 0 is 0 for every W."
     if activation.name not in BUILT_IN:
         return f"The rule puts the targets in the fields, and {activation.name} then changes them."

@@ -1,7 +1,6 @@
 """Pictures and charts drawn in the terminal."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -11,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from perceptron_cli.core.patterns import Array
+from perceptron_cli.core.pixels import coloured, grey, resized
 from perceptron_cli.show.output import console, escaped, say
 
 COLOURS = ("blue", "red", "green", "magenta")
@@ -19,8 +19,8 @@ CHART_ROWS = 12
 
 def pictures(panels: Sequence[tuple[str, Array]]) -> None:
     """Draw captioned pictures side by side, each at the same height if the width allows."""
-    panels = [(caption, _trimmed(grey)) for caption, grey in panels]
-    aspects = [grey.shape[1] / grey.shape[0] for _, grey in panels]
+    panels = [(caption, _trimmed(picture)) for caption, picture in panels]
+    aspects = [picture.shape[1] / picture.shape[0] for _, picture in panels]
     room = console().width - 2 * len(panels)
     # A wide picture is a card, whose text needs width more than height.
     shares = [min(aspect, 1.7) for aspect in aspects]
@@ -33,40 +33,35 @@ def pictures(panels: Sequence[tuple[str, Array]]) -> None:
         grid.add_column(vertical="middle", no_wrap=True)
     grid.add_row(*(Text(caption, "dim") for caption, _ in panels))
     grid.add_row(
-        *(_blocks(grey, max(1, int(w))) for (_, grey), w in zip(panels, widths, strict=True))
+        *(_blocks(picture, max(1, int(w))) for (_, picture), w in zip(panels, widths, strict=True))
     )
     console().print(grid)
 
 
-def _trimmed(grey: Array) -> Array:
+def _trimmed(picture: Array) -> Array:
     """Cut the blank ends off a card, which leaves more characters for its text."""
-    inked = np.flatnonzero(np.ptp(grey, axis=0) > 32)
-    if grey.shape[1] < 2 * len(grey) or not len(inked):
-        return grey
-    return grey[:, max(0, inked[0] - 4) : inked[-1] + 5]
+    inked = np.flatnonzero(np.ptp(grey(picture[None])[0], axis=0) > 32)
+    if picture.shape[1] < 2 * len(picture) or not len(inked):
+        return picture
+    return picture[:, max(0, inked[0] - 4) : inked[-1] + 5]
 
 
-def _blocks(grey: Array, width: int) -> Text:
-    """Two pixels to a character: in greys where the terminal has them, and else as ink or none."""
-    from perceptron_cli.data.pictures.reading import fitted
-
-    rows = min(16, max(1, round(width * grey.shape[0] / grey.shape[1] / 2)))
-    small = fitted(grey[None], (2 * rows, width))[0]
-    greys = console().color_system in ("256", "truecolor") and not console().no_color
-    split, lines = (int(small.min()) + int(small.max())) / 2, []
-    for upper, lower in zip(small[::2].tolist(), small[1::2].tolist(), strict=True):
-        cells = zip(upper, lower, strict=True)
-        if greys and console().encoding.startswith("utf"):
-            lines.append(Text.assemble(*(("▀", _style(a // 8, b // 8)) for a, b in cells)))
-        else:
-            marks = " ▄▀█" if console().encoding.startswith("utf") else " .'#"
-            lines.append(Text("".join(marks[2 * (a < split) + (b < split)] for a, b in cells)))
-    return Text("\n").join(lines)
-
-
-@cache
-def _style(upper: int, lower: int) -> Style:
-    return Style.from_color(*(Color.from_rgb(*[level * 255 / 31] * 3) for level in (upper, lower)))
+def _blocks(picture: Array, width: int) -> Text:
+    """Two pixels to a character: in colour where the terminal has it, and else as ink or none."""
+    rows = min(16, max(1, round(width * picture.shape[0] / picture.shape[1] / 2)))
+    small, unicode = resized(picture[None], (2 * rows, width)), console().encoding.startswith("utf")
+    if unicode and console().color_system in ("256", "truecolor") and not console().no_color:
+        colours = [[Color.from_rgb(*pixel) for pixel in row] for row in coloured(small)[0].tolist()]
+        lines = [
+            Text.assemble(
+                *(("▀", Style.from_color(*cell)) for cell in zip(upper, lower, strict=True))
+            )
+            for upper, lower in zip(colours[::2], colours[1::2], strict=True)
+        ]
+        return Text("\n").join(lines)
+    levels, marks = grey(small)[0], " ▄▀█" if unicode else " .'#"
+    ink = levels < (int(levels.min()) + int(levels.max())) / 2
+    return Text("\n".join("".join(marks[cell] for cell in row) for row in 2 * ink[::2] + ink[1::2]))
 
 
 def chart(

@@ -42,7 +42,7 @@ def save(model: Model, path: Path) -> None:
     def described(value: Any, name: str) -> Any:
         """Return JSON in which each array is replaced by its key. A shared one is stored once."""
         if isinstance(value, np.ndarray):
-            key = next((key for key, array in arrays.items() if array is value), name)
+            key = next((key for key, array in arrays.items() if _same(array, value)), name)
             arrays[key] = value
             return key
         if isinstance(value, dict):
@@ -60,6 +60,12 @@ def save(model: Model, path: Path) -> None:
     arrays[DESCRIPTION_KEY] = np.array(json.dumps(description).encode())
     with files.replacing(path) as file:
         np.savez(file, **arrays)  # type: ignore[arg-type]
+
+
+def _same(array: Array, other: Array) -> bool:
+    return array is other or (
+        array.dtype == other.dtype == np.uint8 and np.array_equal(array, other)
+    )
 
 
 def load(path: Path) -> Model:

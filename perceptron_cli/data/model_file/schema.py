@@ -9,6 +9,7 @@ import numpy as np
 
 from perceptron_cli.core.activations import BUILT_IN, Coding
 from perceptron_cli.core.network import Layer, Network
+from perceptron_cli.core.pixels import grey
 from perceptron_cli.data.own_activation import absent_activation
 from perceptron_cli.hidden.kinds import KINDS
 from perceptron_cli.hidden.layer import FixedLayer
@@ -40,10 +41,23 @@ SETTINGS: Keys = [
     ("rate", "rate", float),
     ("epochs", "epochs", int),
     ("steps", "steps", int),
+    ("balance", "balance", bool),
+    ("hold_out", "hold_out", float),
+]
+DOUBT: Keys = [
+    ("offset", "offset", float),
+    ("gain", "gain", float),
+    ("power", "power", float),
+    ("ceiling", "ceiling", float),
 ]
 OUTCOME: Keys = [
     ("ridge", "ridge", float),
     ("held_out", "held_out", float),
+    ("held_out_balanced", "held_out_balanced", float),
+    ("held_out_names", "held_out_names", [float]),
+    ("known_refused", "known_refused", float),
+    ("strangers_named", "strangers_named", float),
+    ("views", "views", int),
     ("held_out_examples", "held_out_examples", int),
     ("rate", "rate", float),
     ("steps", "steps", int),
@@ -53,13 +67,14 @@ OUTCOME: Keys = [
 
 
 def saved(model: Model) -> Json:
-    bounds, kept, targets = model.familiarity, model.kept, model.targets
+    rule, kept, targets = model.familiarity, model.kept, model.targets
     fixed = [{"kind": model.fixed.kind, **fields} for fields in [model.fixed.saved()] if fields]
     return {
         "job": model.job,
         "names": list(model.names),
         "counts": list(model.counts),
-        "inputs": kept and kept.values,
+        "inputs": kept and grey(kept.values),
+        "colours": kept.values if kept and kept.values.ndim == 4 else None,
         "targets": targets.given,
         "unmix": targets.unmix and _saved_layer(targets.unmix),
         "spread": targets.spread,
@@ -67,15 +82,17 @@ def saved(model: Model) -> Json:
         "encoding": {"shape": model.encoding.shape, **model.encoding.saved()},
         "layers": [*fixed, *map(_saved_layer, model.network.layers)],
         "coding": {"scale": model.coding.scale, "offset": model.coding.offset},
-        "familiarity": bounds
+        "familiarity": rule
         and {
-            "scorer": _saved_layer(bounds.scorer),
-            "centres": bounds.centres,
-            "threshold": bounds.threshold,
-            "reach": bounds.reach,
+            "scorer": _saved_layer(rule.scorer),
+            "prototypes": rule.prototypes,
+            "owners": rule.owners.tolist(),
+            "bounds": rule.bounds.tolist(),
+            **_keyed(rule, DOUBT),
         },
-        "settings": {key: getattr(model.settings, field) for key, field, _ in SETTINGS},
-        "outcome": {key: getattr(model.outcome, field) for key, field, _ in OUTCOME},
+        **model.saved(),
+        "settings": _keyed(model.settings, SETTINGS),
+        "outcome": _keyed(model.outcome, OUTCOME),
     }
 
 
@@ -101,7 +118,8 @@ def restored(saved: Saved) -> Model:
 
     data = None
     if saved.has("inputs") or kind is Memory:
-        values = saved.array("inputs", sum(counts), *encoding.shape)
+        key, shape = ("colours", [*shape[:2], 3]) if saved.has("colours") else ("inputs", shape)
+        values = saved.array(key, sum(counts), *shape)
         need((values.dtype == np.uint8) == (values.ndim > 2), "inputs")
         labels = np.repeat(np.arange(len(names)), counts)
         sources = [f"the stored picture of {names[label]}" for label in labels.tolist()]
@@ -111,6 +129,7 @@ def restored(saved: Saved) -> Model:
     settings = Settings(**_fields(saved.part("settings"), SETTINGS))
     outcome = Outcome(**_fields(saved.part("outcome"), OUTCOME))
     need(settings.rule in ("exact", "hebb", "online"), "rule")
+    need(len(outcome.held_out_names) in (0, len(names)), "held_out_names")
     need(outcome.ending in (None, *get_args(Ending)), "ending")
     bounds = (
         _familiarity(saved.part("familiarity"), len(names), fixed)
@@ -118,7 +137,9 @@ def restored(saved: Saved) -> Model:
         else None
     )
     parts = encoding, fixed, network, coding, targets
-    return kind(*parts, names, counts, settings, outcome, bounds, data)
+    return kind(
+        *parts, names, counts, settings, outcome, bounds, data, **kind.restored_fields(saved)
+    )
 
 
 def _saved_layer(layer: Layer) -> Json:
@@ -148,9 +169,17 @@ def _layer(saved: Saved, width: int) -> Layer:
 
 def _familiarity(saved: Saved, names: int, fixed: FixedLayer) -> Familiarity:
     scorer = _layer(saved.part("scorer"), fixed.units)
-    bounds = saved.get("threshold", float), saved.get("reach", float)
-    need(scorer.shape[0] == names and max(map(abs, bounds)) < 1e30, "familiarity")
-    return Familiarity(scorer, saved.floats("centres", names, fixed.units), *bounds)
+    owners, bounds = np.array(saved.each("owners", int)), np.array(saved.each("bounds", float))
+    prototypes, numbers = saved.array("prototypes", len(owners), fixed.units), _fields(saved, DOUBT)
+    need(
+        scorer.shape[0] == len(bounds) == names and set(owners) == set(range(names)), "familiarity"
+    )
+    need(numbers["power"] in (0.5, 1) and max(map(abs, numbers.values())) < 1e15, "familiarity")
+    return Familiarity(scorer, prototypes, owners, bounds, **numbers)
+
+
+def _keyed(record: object, keys: Keys) -> Json:
+    return {key: getattr(record, field) for key, field, _ in keys}
 
 
 def _fields(saved: Saved, keys: Keys) -> Json:

@@ -2,7 +2,7 @@
 
 from perceptron_cli.data.model_file import schema
 from perceptron_cli.models.model import Model
-from perceptron_cli.saved import Saved
+from perceptron_cli.saved import Json, Saved
 
 
 def restored(saved: Saved) -> Model:
@@ -11,11 +11,25 @@ def restored(saved: Saved) -> Model:
     if "filters" in first or first["activation"] == "cosine":
         first["kind"] = "patches" if "filters" in first else "random"
     if len(encoding["shape"]) == 2:
-        encoding.update(kind="pictures", binarize=fields["settings"]["binarize"])
+        encoding.update(
+            kind="pictures", binarize=fields["settings"]["binarize"], reads_colour=False
+        )
     else:
-        encoding["kind"] = "numbers" if encoding["mean"] is None else "table"
+        encoding.update(kind="numbers" if encoding["mean"] is None else "table", ranked=[])
     if saved.has("targets") and (cards := saved.array("targets")).ndim == 3:
         fields["card_shapes"] = [list(cards.shape[1:])] * len(cards)  # their own were not kept
     if fields["job"] == "pairs" or fields["layers"][-1]["activation"] != "threshold":
         fields["spread"] = None
+    if saved.has("familiarity"):
+        _as_doubt(fields["familiarity"], len(fields["names"]))
     return schema.restored(saved)
+
+
+def _as_doubt(rule: Json, names: int) -> None:
+    """Version 1 asked for score >= threshold * distance and distance <= reach, from a name's mean.
+
+    That is distance / min(score, threshold * reach) <= 1 / threshold.
+    """
+    threshold = max(rule["threshold"], 1e-9)
+    rule.update(prototypes=rule["centres"], owners=list(range(names)), offset=0, gain=1, power=1)
+    rule.update(bounds=[1 / threshold] * names, ceiling=threshold * rule["reach"])

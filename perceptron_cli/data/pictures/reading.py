@@ -1,4 +1,4 @@
-"""Read any picture as the grey picture that a viewer would show on white."""
+"""Read any picture as a viewer would show it on white."""
 
 import io
 import os
@@ -11,6 +11,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from perceptron_cli import limits
 from perceptron_cli.core.patterns import Array, Shape
+from perceptron_cli.core.pixels import GREY
 from perceptron_cli.core.threads import threaded_map
 from perceptron_cli.data.pictures.pillow import our_settings
 from perceptron_cli.errors import InputError, describe
@@ -28,7 +29,6 @@ FORMATS = {
     "webp": "WEBP",
     "avif": "AVIF",
 }
-GREY = (0.2989, 0.5870, 0.1140, 0)
 UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -41,10 +41,10 @@ UPRIGHT = {
 
 
 class Picture(NamedTuple):
-    """Grey levels, and what the file held before they were fitted."""
+    """Grey levels or colours, and what the file held before they were fitted."""
 
     name: str
-    grey: Array
+    pixels: Array
     original: Shape
     several_frames: bool
 
@@ -64,17 +64,22 @@ def picture_shape(path: str) -> Shape:
 def read_picture(
     name: str, shape: Shape | Callable[[Shape], Shape], data: bytes | None = None
 ) -> Picture:
-    """Read a file, or `data` from it, and stretch it to `shape`, which may depend on its own."""
+    """Read a file, or `data` from it, and stretch it to `shape`, which may depend on its own.
+
+    For a shape of (H, W, 3), a picture that has colour keeps it.
+    """
     with _opened(name, data) as image:
         original, several_frames = _upright_shape(image), getattr(image, "is_animated", False)
         shape = shape(original) if callable(shape) else shape
-        if min(original) >= 2 * max(shape):
-            image.draft("L", (max(shape), max(shape)))  # a JPEG then decodes at up to 1/8 size
+        side, colour = max(shape[:2]), len(shape) == 3
+        if min(original) >= 2 * side:  # a JPEG then decodes at as little as 1/8 of its size
+            image.draft("RGB" if colour else "L", (side, side))
         image.filename = ""  # type: ignore[attr-defined]  # no memory map: it garbles turned TIFFs
         image.load()
-        grey, turn = _grey(image), UPRIGHT.get(_orientation(image))
-        grey = grey if turn is None else grey.transpose(turn)
-        return Picture(name, _stretched(grey, shape), original, several_frames)
+        flat, turn = _on_white(image), UPRIGHT.get(_orientation(image))
+        flat = flat if colour or flat.mode == "L" else flat.convert("L", GREY)
+        flat = flat if turn is None else flat.transpose(turn)
+        return Picture(name, _stretched(flat, shape), original, several_frames)
 
 
 def read_pictures(
@@ -106,23 +111,11 @@ def every_picture(
             yield picture
 
 
-def fitted(pictures: Array, shape: Shape) -> Array:
-    """Stretch grey pictures (M, H, W) to `shape`, just as files are."""
-    if pictures.shape[1:] == shape:
-        return pictures
-    return np.array([_stretched(Image.fromarray(picture), shape) for picture in pictures])
-
-
-def shrunk(shape: Shape, pixels: int) -> Shape:
-    """Return the shape, made smaller in proportion if it has more than that many pixels."""
-    scale = min(1, (pixels / (shape[0] * shape[1])) ** 0.5)
-    return tuple(max(1, min(pixels, int(side * scale + 1e-9))) for side in shape)
-
-
-def _stretched(grey: Image.Image, shape: Shape) -> Array:
-    if (grey.height, grey.width) != shape:
-        grey = grey.resize((shape[1], shape[0]), Image.Resampling.BILINEAR, reducing_gap=3)
-    return np.frombuffer(grey.tobytes(), np.uint8).reshape(shape)
+def _stretched(image: Image.Image, shape: Shape) -> Array:
+    if (image.height, image.width) != shape[:2]:
+        image = image.resize((shape[1], shape[0]), Image.Resampling.BILINEAR, reducing_gap=3)
+    levels = np.frombuffer(image.tobytes(), np.uint8)
+    return levels.reshape(shape if image.mode == "RGB" else shape[:2])
 
 
 @contextmanager
@@ -174,8 +167,8 @@ def _upright_shape(image: Image.Image) -> Shape:
     return image.size if 5 <= _orientation(image) <= 8 else image.size[::-1]
 
 
-def _grey(image: Image.Image) -> Image.Image:
-    """Return 8-bit grey, with anything transparent laid on white."""
+def _on_white(image: Image.Image) -> Image.Image:
+    """Return 8-bit grey or RGB, with anything transparent laid on white."""
     if image.mode.startswith(("I", "F")):
         return _grey_from_deep(image)
     if image.has_transparency_data:
@@ -183,7 +176,7 @@ def _grey(image: Image.Image) -> Image.Image:
         image = Image.alpha_composite(paper, image.convert("RGBA"))
     if image.mode in ("L", "1"):
         return image if image.mode == "L" else image.convert("L")
-    return (image if image.mode == "RGB" else image.convert("RGB")).convert("L", GREY)
+    return image if image.mode == "RGB" else image.convert("RGB")
 
 
 def _grey_from_deep(image: Image.Image) -> Image.Image:

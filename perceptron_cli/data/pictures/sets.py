@@ -7,9 +7,10 @@ import numpy as np
 
 from perceptron_cli import limits
 from perceptron_cli.core.patterns import Array, Shape
+from perceptron_cli.core.pixels import RECOGNISER_PIXELS, shrunk, stacked
 from perceptron_cli.data.pictures import folders
-from perceptron_cli.data.pictures.reading import every_picture, picture_shape, shrunk
-from perceptron_cli.data.source import RECOGNISER_PIXELS, Source
+from perceptron_cli.data.pictures.reading import every_picture, picture_shape
+from perceptron_cli.data.source import Source
 from perceptron_cli.errors import InputError
 from perceptron_cli.listener import Listener
 from perceptron_cli.models.dataset import Album, Dataset, Pairs
@@ -42,20 +43,20 @@ def read_folders(
 
     paths = [path for group in groups.values() for path in group]
     chosen = not (encoding or source.shape)
-    if encoding is None:
-        pixels = RECOGNISER_PIXELS if album else source.pair_pixels
-        encoding = Pictures(
-            source.shape or shrunk(_usual_shape(paths), pixels), binarize=source.binarize
-        )
-    shape = encoding.shape
+    pixels = RECOGNISER_PIXELS if album else source.pair_pixels
+    shape = encoding.shape[:2] if encoding else source.shape or shrunk(_usual_shape(paths), pixels)
     limits.check(
         len(paths) * shape[0] * shape[1], limits.FILE_BYTES, "pixels in all", "Try --size."
     )
-    values, originals = np.empty((len(paths), *shape), np.uint8), set()
-    for row, picture in enumerate(every_picture(paths, shape, listener)):
-        values[row] = picture.grey
+    pictures, originals = [], set()
+    for picture in every_picture(
+        paths, encoding.read_shape if encoding else shape if album else (*shape, 3), listener
+    ):
+        pictures.append(picture.pixels)
         originals.add(picture.original)
-        listener.progress("Reading", row + 1, len(paths))
+        listener.progress("Reading", len(pictures), len(paths))
+    values = stacked(pictures)
+    encoding = encoding or Pictures(shape, binarize=source.binarize, reads_colour=not album)
     size = f"{shape[1]}x{shape[0]}"
     if len(originals) > 1:
         listener.note(f"The pictures have {len(originals)} sizes. All are now {size}.")
@@ -75,8 +76,8 @@ def _usual_shape(paths: list[str]) -> Shape:
 def _cards(paths: list[str], listener: Listener) -> list[Array]:
     """Read cards at their own size, unless that is huge, and never crop or squeeze one."""
     pictures = list(every_picture(paths, lambda shape: shrunk(shape, CARD_PIXELS), listener))
-    height, width = np.max([picture.grey.shape for picture in pictures], axis=0).tolist()
+    height, width = np.max([picture.pixels.shape for picture in pictures], axis=0).tolist()
     limits.check(len(paths) * height * width, limits.FILE_BYTES, "pixels in all the cards")
     if {picture.original for picture in pictures} != {(height, width)}:
         listener.note(f"The cards were fitted, whole, onto {width}x{height} pixels.")
-    return [picture.grey for picture in pictures]
+    return [picture.pixels for picture in pictures]

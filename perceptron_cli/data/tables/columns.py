@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from perceptron_cli.core.patterns import Array
 from perceptron_cli.data.tables.cells import header_key
 from perceptron_cli.data.tables.layout import Layout
 from perceptron_cli.data.tables.parsing import Sheet
@@ -14,19 +15,28 @@ from perceptron_cli.listener import Listener
 from perceptron_cli.models.encodings import Column, Heading
 
 MOST_VALUES = 200  # of one text column: the commonest get an input each
-ID_TITLE = re.compile(r"(?i:^(|index|unnamed: 0|(.*[ _.-])?id)$)|[a-z]I[dD]$")
+ID_WORDS = "id|index|no|nr|num|number|key|row|serial|uuid|#"
+ID_TITLE = re.compile(
+    rf"(?i:^(|unnamed: 0|{ID_WORDS}|.*[ _.-](id|no|nr|key|uuid))\.?$)|[a-z]I[dD]$"
+)
+FEWEST_IDS = 10  # with fewer values, a column is a category, whatever its title
 
 
-def input_columns(table: Sheet, label: int, listener: Listener) -> list[Column]:
-    """Return the columns that can say something of the label."""
-    layout, columns, unused = table.layout, [], []
+def input_columns(
+    table: Sheet, label: int, listener: Listener
+) -> tuple[list[Column], Array | None]:
+    """Return the columns that can say something of the label, and each row's id if ids repeat."""
+    layout, columns, unused, ids = table.layout, [], [], None
     for position in (position for position in range(layout.width) if position != label):
         title = layout.title(position)
+        if (codes := _ids(table, position)) is not None:
+            repeats = codes.max() + 1 < len(codes)
+            why = "an id: its rows are left out together" if repeats else "it numbers the rows"
+            unused.append(f"{title} ({why})")
+            ids = codes if repeats and (ids is None or codes.max() < ids.max()) else ids
+            continue
         if table.mostly_numbers(position):
-            if _is_index(table, position):
-                unused.append(f"{title} (it numbers the rows)")
-            else:
-                columns.append(Column(title, position))
+            columns.append(Column(title, position))
             continue
         text = table.text(position).keyed()
         counts = {v: n for v, n in zip(text.values, text.counts().tolist(), strict=True) if v}
@@ -41,7 +51,7 @@ def input_columns(table: Sheet, label: int, listener: Listener) -> list[Column]:
     if not columns:
         raise InputError(f"{layout.name} has no column to use as an input.")
     # Sorted, so that the order of a file's columns changes no answer.
-    return sorted(columns, key=lambda c: header_key(c.name)) if layout.header else columns
+    return sorted(columns, key=lambda c: header_key(c.name)) if layout.header else columns, ids
 
 
 def positions_in(layout: Layout, heading: Heading, wanted: Sequence[Column]) -> list[int]:
@@ -62,19 +72,35 @@ def positions_in(layout: Layout, heading: Heading, wanted: Sequence[Column]) -> 
     )
 
 
-def _is_index(table: Sheet, position: int) -> bool:
-    """Spot row numbers and ids. In a table sorted by label, they would give the answers away."""
-    title = table.layout.header[position] if table.layout.header else None
-    named = title is not None and bool(ID_TITLE.search(title))
-    if table.rows < 10 or table.layout.filled < 3 or not (named or position == 0):
-        return False
-    values = np.concatenate(table.pieces(position), dtype=float)
-    if named:
-        return (
-            len(np.unique(values)) == len(values)
-            and not (np.nan_to_num(values, posinf=0, neginf=0) % 1).any()
+def _ids(table: Sheet, position: int) -> Array | None:
+    """Return each row's id, from 0, if the column holds ids. They would give the answers away."""
+    layout = table.layout
+    named = bool(layout.header and ID_TITLE.search(layout.header[position]))
+    if (
+        table.rows < FEWEST_IDS
+        or layout.filled < 3
+        or (table.plain_numbers(position) and not named and position)
+    ):
+        return None
+    text = table.text(position)
+    values = [value for value in text.values if value]
+    shapes = {re.sub(r"[0-9]+", "0", value) for value in values}
+    if table.mostly_numbers(position):
+        whole = shapes <= {"0", "0.0"} and all(float(value).is_integer() for value in values)
+        counting = (
+            whole and len(values) == table.rows and (np.diff([*map(float, values)]) == 1).all()
         )
-    return np.array_equal(values[1:], values[:-1] + 1)
+        found = whole and (named or (counting and not position) or position in layout.long)
+    else:  # C0001, C0002 and so on
+        found = named or (
+            len(shapes) == 1
+            and len(values) > 3 * FEWEST_IDS
+            and bool(re.fullmatch(r"[^\W\d]+[-_ ]?0", min(shapes)))
+        )
+    if not found or len(values) < FEWEST_IDS:
+        return None
+    gaps = np.array(text.values)[text.codes] == ""
+    return np.unique(np.where(gaps, -1 - np.arange(table.rows), text.codes), return_inverse=True)[1]
 
 
 def _refuse_units(values: list[str], column: str) -> None:

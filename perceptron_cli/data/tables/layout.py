@@ -29,6 +29,7 @@ class Layout(NamedTuple):
     delimiter: str
     decimal: str | None  # None if the first rows do not show it
     small: list[int]  # the columns whose first rows hold only whole numbers under 1000
+    long: list[int]  # ...and only whole numbers of more digits than any measurement has
     data: bytes
     start: int  # of the rows, in data
 
@@ -94,7 +95,8 @@ def find_layout(
     decimal = _decimal(cells, delimiter, decimal, name)
     body = [row for row in rows[first:] if len(row) == width]
     small = [p for p in numeric if all(row[p].isdecimal() and len(row[p]) < 4 for row in body)]
-    return Layout(name, header, width, filled, delimiter, decimal, small, data, start)
+    long = [p for p in numeric if all(row[p].isdecimal() and len(row[p]) > 14 for row in body)]
+    return Layout(name, header, width, filled, delimiter, decimal, small, long, data, start)
 
 
 def _delimiter(lines: list[str]) -> str:

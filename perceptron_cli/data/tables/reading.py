@@ -18,8 +18,8 @@ from perceptron_cli.models.table import Table
 
 def read_labelled(
     data: bytes, name: str, option: str | None, encoding: Table | None, listener: Listener
-) -> tuple[Table, Array, Text]:
-    """Return the encoding, found now if none is given, and the values and label of each row."""
+) -> tuple[Table, Array, Text, Array | None]:
+    """Return the encoding, found now if none is given, and each row's values, label and id."""
     heading = encoding.heading if encoding else None
     known = [*(heading.header if heading else ()), *filter(None, [option])]
     layout = find_layout(data, name, known, heading.decimal if heading else None, listener)
@@ -29,18 +29,18 @@ def read_labelled(
     if encoding and heading:
         label = label if option else positions_in(layout, heading, [heading.label])[0]
         sheet, values = _known_values(layout, encoding.columns, heading, [label], listener)
-        return encoding, values, read_labels(sheet, label)
+        return encoding, values, read_labels(sheet, label), None
 
-    sheet = Sheet(layout, [label])
+    sheet = Sheet(layout, [label, *layout.long])
     if sheet.rows < 2:
         raise InputError(f"{name} has only one line, which is too little to learn from.")
     labels, title = read_labels(sheet, label), layout.title(label)
     check_labels(labels, f"{title} of {name}", option is not None, listener)
-    columns = input_columns(sheet, label, listener)
+    columns, ids = input_columns(sheet, label, listener)
     width = max(layout.filled, label + 1, *(column.position + 1 for column in columns))
     heading = Heading(Column(title, label), layout.header, width, layout.decimal)
     values = _values(sheet, columns, listener)
-    return Table.fitted(values, columns, heading), values, labels
+    return Table.fitted(values, columns, heading), values, labels, ids
 
 
 def read_unlabelled(

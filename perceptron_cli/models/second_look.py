@@ -1,0 +1,35 @@
+"""A memory's second look: which stored picture does a new photo show?
+
+It is a recogniser of the stored pictures, made from them when a cue first needs it.
+"""
+
+import numpy as np
+
+from perceptron_cli.core.patterns import Array
+from perceptron_cli.core.pixels import RECOGNISER_PIXELS, resized, shrunk
+from perceptron_cli.hidden.patches import PatchLayer
+from perceptron_cli.listener import SILENT
+from perceptron_cli.models.groups import Groups
+from perceptron_cli.models.settings import Settings
+from perceptron_cli.models.solving import Solution, choose
+
+
+class SecondLook:
+    def __init__(self, pictures: Array, answers: Array, seed: int) -> None:
+        """`answers` are the same for pictures with the same target, which count as one name."""
+        self.shape, self.count = shrunk(pictures.shape[1:], RECOGNISER_PIXELS), len(pictures)
+        self.firsts, labels = np.unique(answers, return_inverse=True)
+        groups, settings = Groups(resized(pictures, self.shape), labels), Settings(seed=seed)
+        layers = PatchLayer.candidates("patches", groups.inputs, seed)
+        self.solution = Solution(choose(layers, groups, settings), groups, settings, SILENT)
+        self.familiarity = self.solution.familiarity()[0]
+
+    def look(self, cues: Array) -> tuple[Array, Array]:
+        """Return a score (P, M) for each stored picture, and whether each cue is known."""
+        features = self.solution.layer.run(resized(cues, self.shape))
+        found, scores = self.solution.scorer.run(features), np.zeros((len(cues), self.count))
+        strangeness = self.familiarity.strangeness(features, found.argmax(axis=1))
+        # The best picture's score falls with the doubt, and is a half at the bound.
+        found, best = np.maximum(found, 1e-6), 1 / (1 + np.minimum(strangeness, 10) ** 4)
+        scores[:, self.firsts] = found / found.max(axis=1, keepdims=True) * best[:, None]
+        return scores, strangeness <= 1
