@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-SPLITS = range(2000, 2020)
+SPLITS = range(material.FIRST_SEED, material.FIRST_SEED + 20)
 COLUMNS = ("Work", "Ours", "Peers")
 
 
@@ -136,10 +136,7 @@ def repair():
 
 def digits():
     header(*COLUMNS)
-    pictures, labels = (
-        read_idx(material.DATA / f"mnist-t10k/t10k-{name}-ubyte.gz")
-        for name in ("images-idx3", "labels-idx1")
-    )
+    pictures, labels = map(read_idx, material.MNIST)
     errors = []
     for seed in SPLITS[:5]:
         stored, new = np.split(np.random.default_rng(seed).permutation(10_000), 2)

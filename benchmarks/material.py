@@ -15,6 +15,8 @@ DATA = Path(os.environ["BENCHMARK_DATA"])
 FASHION = Path(os.environ["BENCHMARK_FASHION"])
 TRAIN = (FASHION / "train-images-idx3-ubyte.gz", FASHION / "train-labels-idx1-ubyte.gz")
 TEST = (FASHION / "t10k-images-idx3-ubyte.gz", FASHION / "t10k-labels-idx1-ubyte.gz")
+MNIST = tuple(DATA / f"mnist-t10k/t10k-{name}-ubyte.gz" for name in ("images-idx3", "labels-idx1"))
+FIRST_SEED = int(os.environ.get("BENCHMARK_SEED", 3000))  # defaults were chosen on seeds from 0
 
 
 @cache

@@ -11,6 +11,7 @@ from harness import best_environment
 
 SECTIONS = {
     **dict.fromkeys(("faces", "repair", "digits", "tables"), "accuracy"),
+    **dict.fromkeys(("strangers", "held_out", "probabilities"), "honesty"),
     **dict.fromkeys(
         ("pairs", "folders", "training", "table", "kernel", "scale", "terminal"), "speed"
     ),
