@@ -7,7 +7,7 @@ import numpy as np
 from perceptron_cli.core.patterns import Array, blocks, flat, squared_distances
 
 SKETCH_SIDE = 8  # pictures are compared at this size, at which JPEG and resizing hardly show
-NEAR = 0.2  # of the usual distance between examples: copies are nearer than this,
+NEAR = 0.125  # of the usual distance between examples: copies are nearer than this,
 GAP = 0.35  # ...and nearer than this share of the distance to the next example of their name
 CHANCE_TWINS = 0.1  # if so many rows have a twin by chance, so will new ones: twins are no copies
 LARGEST_GROUP = 3000

@@ -20,7 +20,7 @@ from perceptron_cli.models.views import scarce, view_distance, views_of
 
 TRIAL_EXAMPLES = (600, 5000)  # on which layers are tried, and tried again after a close result
 PROBE_EXAMPLES = 1500  # about so many are left out in turn, or four times as many rows of a table
-VIEW_RIDGE = 0.1  # of the features' variance, at least: views are too alike to fit exactly
+VIEW_RIDGE = 0.05  # of the features' variance, at least: views are too alike to fit exactly
 PROTOTYPES = 2000  # about so many examples are kept for "unknown"
 
 

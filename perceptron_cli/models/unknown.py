@@ -12,7 +12,7 @@ from perceptron_cli.core.network import Layer
 from perceptron_cli.core.patterns import Array, squared_distances, to_grey, to_patterns
 from perceptron_cli.models.answers import Answers
 
-VIEW_BOUND = 1.25  # times the distance to a picture's own crops: the bound, with no other evidence
+VIEW_BOUND = 1.1  # times the distance to a picture's own crops: the bound, with no other evidence
 KNOWN_BOUND = 1.3  # ...or times the largest doubt of an example left out, if that is less
 STRANGERS_NAMED = 0.025  # the share at which the other names set their bound
 TELLING_NAMES = 8  # with so many names, that bound counts as much as the views' does

@@ -7,7 +7,7 @@ from perceptron_cli.core.patterns import Array, squared_distances, squared_lengt
 from perceptron_cli.core.pixels import Box, resized
 from perceptron_cli.hidden.layer import FixedLayer
 
-CUT = 0.08  # of the picture, from all its sides and from each in turn
+CUT = 0.1  # of the picture, from all its sides and from each in turn
 CROPS: list[Box] = [
     (CUT, CUT, 1 - CUT, 1 - CUT),
     (CUT, 0, 1, 1),
