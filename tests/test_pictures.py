@@ -1,5 +1,6 @@
 """Pictures as people have them."""
 
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -137,3 +138,30 @@ def test_a_bad_picture_is_refused_by_name(cli, memory, command, kind):
     path.write_bytes(bad.get(kind, whole))
     cause = {"cut": "cut-off", "huge": "limit is"}.get(kind, "is not a PNG")
     cli.refuses(command, saying=["faces/cat.png", cause])
+
+
+def test_bad_or_large_metadata_spoils_no_picture():
+    assert difference(save("a.jpg", IMAGE, quality=100, exif=b"Exif\0\0" + bytes(20))) <= 3
+    assert difference(save("a.png", IMAGE, icc_profile=bytes(3 * 2**20))) == 0
+
+
+def tiff(bits, photometric, data):
+    tags = {
+        256: 40,
+        257: 48,
+        258: bits,
+        259: 1,
+        262: photometric,
+        273: 110,
+        278: 48,
+        279: len(data),
+    }
+    entries = b"".join(struct.pack("<HHII", tag, 4, 1, value) for tag, value in tags.items())
+    Path("a.tif").write_bytes(b"II*\0\x08\0\0\0\x08\0" + entries + bytes(4) + data)
+    return "a.tif"
+
+
+def test_a_tiff_says_what_its_white_is():
+    assert difference(tiff(16, 0, ((255 - PHOTO).astype("<u2") * 257).tobytes())) == 0
+    levels = np.rint(PHOTO.ravel() * (4095 / 255)).astype(int)
+    assert difference(tiff(12, 1, bytes.fromhex("".join(f"{level:03x}" for level in levels)))) == 0

@@ -24,6 +24,15 @@ class _Settings:
                 self.undo.callback(setattr, Image, "MAX_IMAGE_PIXELS", Image.MAX_IMAGE_PIXELS)
                 Image.MAX_IMAGE_PIXELS = limits.PICTURE_PIXELS
 
+    def allow_png_metadata(self) -> None:
+        """Let a large colour profile or comment through, until the last reader leaves."""
+        from PIL import PngImagePlugin
+
+        with self.lock:
+            if (usual := PngImagePlugin.MAX_TEXT_CHUNK) < PngImagePlugin.MAX_TEXT_MEMORY:
+                self.undo.callback(setattr, PngImagePlugin, "MAX_TEXT_CHUNK", usual)
+                PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY
+
     def __exit__(self, *_: object) -> None:
         with self.lock:
             self.readers -= 1

@@ -143,6 +143,8 @@ def _opened(name: str, data: bytes | None) -> Iterator[Image.Image]:
 def _identified(name: str, data: bytes | None) -> Image.Image:
     """Go by content, but try the extension's format first: Pillow then loads only that one."""
     likely = FORMATS.get(name.rpartition(".")[2].lower(), "PNG")
+    if likely == "PNG":
+        our_settings.allow_png_metadata()
     file = name if data is None else io.BytesIO(data)
     try:
         return Image.open(file, formats=[likely, *FORMATS.values()])
@@ -160,7 +162,10 @@ def _orientation(image: Image.Image) -> int:
     tagged = {"exif", "xmp", "Raw profile type exif"} & image.info.keys()
     if not tagged or image.format == "TIFF":
         return 1
-    return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+    try:
+        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except Exception:  # bad metadata spoils no picture
+        return 1
 
 
 def _upright_shape(image: Image.Image) -> Shape:
@@ -182,13 +187,16 @@ def _on_white(image: Image.Image) -> Image.Image:
 def _grey_from_deep(image: Image.Image) -> Image.Image:
     """Scale 16-bit, 32-bit and float pixels. The last two do not say what their white is."""
     values = np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0)
+    tags = getattr(image, "tag_v2", {})
     if image.mode.startswith("I;16") or (image.mode == "I" and image.format in ("PNG", "PPM")):
-        white = 65535.0
+        white = 2.0 ** tags.get(ExifTags.Base.BitsPerSample, [16])[0] - 1
     else:
         top = float(values.max())
         usual = (full for full in (255.0, 65535.0) if full / 16 <= top <= 1.1 * full)
         white = 1.0 if top <= 1.1 else next(usual, top)
     grey = np.rint(np.clip(values * (255 / white), 0, 255)).astype(np.uint8)
+    if tags.get(ExifTags.Base.PhotometricInterpretation) == 0:  # a TIFF in which white is zero
+        grey = 255 - grey
     if "transparency" in image.info:
         grey[values == image.info["transparency"]] = 255
     return Image.fromarray(grey)
