@@ -18,7 +18,7 @@ from perceptron_cli.data.cues import read_cues
 from perceptron_cli.data.model_file import archive
 from perceptron_cli.data.own_activation import attached, named_activation
 from perceptron_cli.data.source import Source, given
-from perceptron_cli.errors import InputError, as_input_error
+from perceptron_cli.errors import InputError, as_input_error, listing
 from perceptron_cli.listener import SILENT, Listener
 from perceptron_cli.models.answers import Answer, Answers
 from perceptron_cli.models.dataset import Dataset, Pairs
@@ -40,6 +40,8 @@ def store(
     hidden: str | int | None = None,
     size: str | tuple[int, int] | None = None,
     binarize: bool = False,
+    colour: bool | None = None,
+    grey: bool = False,
     balance: bool = False,
     pair: str = "name",
     label: str | int | None = None,
@@ -54,6 +56,7 @@ def store(
         None if hidden is None else str(hidden),
         checks.whole("--seed", seed, 0) or 0,
         ridge=checks.number("--ridge", ridge, 0),
+        colour=checks.colour(colour, grey, binarize),
         balance=bool(balance),
     )
     function = named_activation(activation) if activation else None
@@ -74,6 +77,8 @@ def train(
     hidden: str | int | None = None,
     size: str | tuple[int, int] | None = None,
     binarize: bool = False,
+    colour: bool | None = None,
+    grey: bool = False,
     balance: bool = False,
     pair: str = "name",
     label: str | int | None = None,
@@ -89,6 +94,7 @@ def train(
         rate=checks.number("--rate", rate, 1e-20, 1e20),
         epochs=checks.whole("--epochs", epochs, 1),
         steps=checks.whole("--steps", steps, 1),
+        colour=checks.colour(colour, grey, binarize),
         balance=bool(balance),
         hold_out=checks.number("--hold-out", hold_out, 0, 0.9),
     )
@@ -110,6 +116,9 @@ def train(
     seed = old.seed if seed is None else settings.seed
     settings = settings._replace(hold_out=old.hold_out, balance=balance or old.balance)
     settings = settings._replace(hidden=old.hidden, rate=settings.rate or old.rate, seed=seed)
+    if settings.colour not in (None, len(start.encoding.shape) == 3):
+        raise InputError("--resume keeps the --colour or --grey of the model.")
+    start.fixed.prepare(listener)
     data = _read(source, start, listener)
     if list(data.names) != list(start.names) or isinstance(data, Pairs) != (start.job == "pairs"):
         raise InputError("--resume needs the same names as the model has.")
@@ -160,6 +169,8 @@ def recall_batches(
     paths = isinstance(cues, list | tuple) and all(
         isinstance(cue, str | os.PathLike) for cue in cues
     )
+    model.fixed.prepare(listener)
+    answered, stretched = 0, []
     for batch in read_cues([*map(given, cues if paths else [cues])], model.encoding, listener):
         if isinstance(batch, InputError):
             yield batch
@@ -171,6 +182,19 @@ def recall_batches(
         for answers in model.answer(values, raw, guess, threshold):
             rows = range(done, done := done + len(answers.known))
             yield answers._replace(sources=[batch.names[row] for row in rows])
+            stretched += [
+                batch.names[r]
+                for r in batch.stretched
+                if r in rows and not answers.known[r - rows.start]
+            ]
+            total = batch.among or len(values)
+            answered = answered % total + len(rows) if batch.among else done
+            listener.progress("Recalling", answered, total)
+    if stretched and model.hidden != "pretrained":
+        listener.note(
+            f"{listing(stretched, 3)} had another shape than the model's pictures, and so "
+            f"got stretched. Crop to the shape of {model.encoding.description}."
+        )
 
 
 def evaluate(
@@ -191,6 +215,7 @@ def evaluate(
 
     levels = [checks.number("--noise", level, 0, 1) or 0.0 for level in np.ravel(noise).tolist()]
     model = attached(model, activation)
+    model.fixed.prepare(listener)
     data = _read(_source(inputs, targets, pair, label), model, listener)
     results = evaluation.evaluate(
         model, data, levels, raw, checks.whole("--seed", seed, 0) or 0, listener
@@ -211,7 +236,9 @@ def add(
     from perceptron_cli.models.editing import merged, stored_pictures
 
     old, function = stored_pictures(model), attached(model, activation).network.output.activation
-    new = _read(_source(inputs, targets, pair), model, listener)
+    new = _read(_source(inputs, targets, pair), old, listener)
+    if old.embedding:
+        new = new.embedded(old.embedding.layer, old.embedding.encoding, listener)
     return _fit(merged(old, new, listener), model.settings, function, None, listener)
 
 
@@ -264,11 +291,13 @@ def _source(
     return source._replace(pair_pixels=RECOGNISER_PIXELS) if small else source
 
 
-def _read(source: Source, model: Model | None, listener: Listener) -> Dataset:
+def _read(source: Source, like: Model | Dataset | None, listener: Listener) -> Dataset:
     from perceptron_cli.data.datasets import read_dataset
 
     with as_input_error():
-        return read_dataset(source, model, listener)
+        return read_dataset(
+            source, like.encoding if like else None, like.names if like else (), listener
+        )
 
 
 def _fit(
@@ -279,7 +308,8 @@ def _fit(
     listener: Listener,
 ) -> Model:
     """Here the data decide which kind of model it is."""
-    data = data.with_encoded_cards()
+    if settings.colour is not None and data.values.ndim == 2:
+        raise InputError("--colour and --grey are for pictures, and these inputs are numbers.")
     if isinstance(data, Pairs):
         from perceptron_cli.models.fit_memory import fit_memory
 

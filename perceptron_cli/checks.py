@@ -51,3 +51,10 @@ def one_of(**given: object) -> None:
     ]
     if len(names) > 1:
         raise InputError(f"{' and '.join(names)} cannot be used together.")
+
+
+def colour(wanted: bool | None, grey: bool, binarize: bool) -> bool | None:
+    """Return whether to use colour, or None to leave that to the pictures."""
+    one_of(colour=wanted, grey=grey)
+    one_of(colour=wanted, binarize=binarize)
+    return False if grey else None if wanted is None else bool(wanted)

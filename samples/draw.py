@@ -1,4 +1,4 @@
-"""Draw every sample: cartoon creatures, their cards, cues, letters and a small table.
+"""Draw every sample: cartoon creatures, their cards, cues, balloons, glyphs and a small table.
 
 Run it from anywhere: python samples/draw.py
 """
@@ -222,6 +222,34 @@ def write_fruit(name: str, each: int, chance: random.Random) -> None:
             table.writerow([*sizes, chance.choice(skins[fruit]), fruit])
 
 
+BALLOONS = {"red": (225, 50, 60), "green": (30, 150, 70), "blue": (60, 100, 250)}  # equally grey
+
+
+def balloon(colour: tuple, chance: random.Random) -> Image.Image:
+    pen, spread = Pen("#eef3f6", 0, 0), chance.uniform
+    x, y, size, light = spread(42, 58), spread(36, 46), spread(22, 28), spread(0.85, 1.0)
+    pen.shape([(x, y), (x + spread(-9, 9), 98)], None)
+    pen.oval(x, y, size, 1.2 * size, tuple(round(light * level) for level in colour))
+    pen.oval(x - size / 2.5, y - size / 2, 3, 5, WHITE, edge=False)
+    return pen.image.resize((48, 48), Image.Resampling.LANCZOS)
+
+
+def digit(text: str, chance: random.Random, side: int) -> Image.Image:
+    """A light digit on black, with its own slant and weight."""
+    image, font = Image.new("L", (112, 112)), ImageFont.truetype(own_font(), 92)
+    ImageDraw.Draw(image).text((56, 56), text, 255, font, "mm", stroke_width=chance.randrange(4))
+    turned = image.rotate(chance.uniform(-14, 14), Image.Resampling.BICUBIC)
+    return turned.resize((side, side), Image.Resampling.LANCZOS)
+
+
+def on_paper(mark: Image.Image) -> Image.Image:
+    """The mark in blue ink, near a corner of a page that is lit from one side."""
+    shade = np.linspace(1, 0.75, 200)[None, :, None] * np.full((150, 1, 3), (250, 244, 225))
+    page = Image.fromarray(shade.astype(np.uint8))
+    page.paste("#25347a", (125, 20), mark)
+    return page
+
+
 def main() -> None:
     chance = random.Random(0)
     for creature in SKIES:
@@ -253,6 +281,14 @@ def main() -> None:
         save(Image.fromarray(pixels.repeat(4, 0).repeat(4, 1)), f"letters/{letter}.png")
     write_fruit("fruit.csv", 40, chance)
     write_fruit("new-fruit.csv", 2, chance)
+    for name, colour in BALLOONS.items():
+        for number in range(1, 9):
+            save(balloon(colour, chance), f"balloons/{name}/{number}.png")
+    save(balloon(BALLOONS["green"], chance), "balloon.png")
+    for text in "0123456789":
+        for number in range(1, 9):
+            save(digit(text, chance, 28), f"digits/{text}/{number}.png")
+    save(on_paper(digit("7", chance, 60)), "paper.png")
 
 
 if __name__ == "__main__":

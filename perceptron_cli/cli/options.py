@@ -34,11 +34,15 @@ OwnActivation = Annotated[
 Hidden = Annotated[
     str | None,
     Option(
-        metavar="LAYER", help="auto, none, patches, patches:FILTERS, steps, or widths like 200,50."
+        metavar="LAYER",
+        help="auto, none, patches, patches:FILTERS, steps, pretrained, pretrained:FOLDER, or "
+        "widths like 200,50.",
     ),
 ]
 Size = Annotated[str | None, Option(metavar="WxH", help="The size to bring input pictures to.")]
 Binarize = Annotated[bool, Option("--binarize", help="Make pictures black and white.")]
+Colour = Annotated[bool, Option("--colour", "--color", help="Use the pictures' colour.")]
+Grey = Annotated[bool, Option("--grey", "--gray", help="Use only their grey.")]
 Balance = Annotated[
     bool, Option("--balance", help="Give each name the same weight, however few its examples.")
 ]

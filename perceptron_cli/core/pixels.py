@@ -29,6 +29,11 @@ def coloured(pictures: Array) -> Array:
     return pictures if pictures.ndim == 4 else np.repeat(pictures[..., None], 3, axis=3)
 
 
+def planes(pictures: Array) -> Array:
+    """Return colour pictures as grey ones (M, H, 3 W), with their three planes side by side."""
+    return pictures if pictures.ndim < 4 else np.concatenate(np.moveaxis(pictures, 3, 0), axis=2)
+
+
 def stacked(pictures: Sequence[Array]) -> Array:
     """Return pictures of one size as one array, which is in colour if any of them has colour."""
     if any(picture.ndim == 3 and (picture != picture[..., :1]).any() for picture in pictures):

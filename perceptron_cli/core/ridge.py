@@ -52,9 +52,14 @@ def spare(labels: Array, groups: Array) -> Array:
     return np.asarray(np.bincount(labels)[labels] > sizes[inverse])
 
 
-def choose_ridge(
-    sample: Array, labels: Array, groups: Array, weights: Array
-) -> tuple[float, float]:
+class Loss(NamedTuple):
+    """How left-out examples fare. Both are 0 if there are none to leave out."""
+
+    squares: float
+    mistakes: float  # their share
+
+
+def choose_ridge(sample: Array, labels: Array, groups: Array, weights: Array) -> tuple[float, Loss]:
     """Return the ridge with the least loss when each group is left out, and that loss."""
     roots, patterns = _roots(weights), to_patterns(sample, np.float32)
     centred = (patterns - np.average(patterns, 0, weights)) * roots
@@ -64,7 +69,7 @@ def choose_ridge(
         spare(labels, groups),
     )
     if not tried.any() or np.ptp(labels) == 0:
-        return FEW_RIDGE * variance, 0.0
+        return FEW_RIDGE * variance, Loss(0, 0)
     if count <= width:
         values, vectors = np.linalg.eigh(centred @ centred.T)
         vectors *= np.sqrt(np.maximum(values, 0))
@@ -77,18 +82,20 @@ def choose_ridge(
     projections = vectors.T @ deviations
     tiny = len(np.unique(groups)) <= TINY
 
-    def loss(ridge: float) -> float:
+    def loss(ridge: float) -> Loss:
         shrunk = vectors / (values + ridge * width)
         residuals = deviations - shrunk @ projections
         probe = Probe(present, roots, residuals, _complement(shrunk, vectors, roots, count))
+        scores = probe.left_out(groups)
         # A score beyond its target is no mistake.
-        errors = np.maximum((targets - probe.left_out(groups)) * (2 * targets - 1), 0) * roots
+        errors = np.maximum((targets - scores) * (2 * targets - 1), 0) * roots
         missed = (
             tiny
             and count <= 4 * TINY
             and ((targets - residuals / roots).argmax(axis=1) != present).any()
         )
-        return float(np.mean(errors[tried] ** 2)) + 1000 * bool(missed)
+        mistakes = float(np.mean((scores.argmax(axis=1) != present)[tried]))
+        return Loss(float(np.mean(errors[tried] ** 2)) + 1000 * bool(missed), mistakes)
 
     least, ridge = min((loss(ridge), ridge) for ridge in (RIDGES * variance).tolist())
     return ridge, least

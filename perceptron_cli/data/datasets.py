@@ -1,14 +1,15 @@
 """Turn INPUTS and TARGETS, whatever they are, into a dataset."""
 
+import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from perceptron_cli import limits
-from perceptron_cli.core.patterns import Array, flat
-from perceptron_cli.core.pixels import RECOGNISER_PIXELS, shrunk
+from perceptron_cli.core.patterns import Array, blocks, flat
+from perceptron_cli.core.pixels import RECOGNISER_PIXELS, resized, shrunk
 from perceptron_cli.data import arrays
 from perceptron_cli.data.cues import array_rows
 from perceptron_cli.data.files import STANDARD_INPUT, contents, is_folder
@@ -19,15 +20,15 @@ from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
 from perceptron_cli.models.dataset import Dataset, Examples, Pairs
 from perceptron_cli.models.encodings import Encoding, Numbers, Pictures
-from perceptron_cli.models.model import Model
 from perceptron_cli.models.names import natural_key
 from perceptron_cli.models.table import Table
 
 
-def read_dataset(source: Source, model: Model | None, listener: Listener) -> Dataset:
-    """Read the data as a model read its own, or else in the way that suits it."""
+def read_dataset(
+    source: Source, encoding: Encoding | None, known: Sequence[str], listener: Listener
+) -> Dataset:
+    """Read the data for a model with this encoding and these names, or else as suits it."""
     inputs, name = source.inputs, called(source.inputs, "inputs")
-    encoding, known = (model.encoding, model.names) if model else (None, ())
     for path in (inputs, source.targets):
         if isinstance(path, str) and path != STANDARD_INPUT and not os.path.exists(path):
             raise InputError(f"{path} does not exist.")
@@ -40,14 +41,14 @@ def read_dataset(source: Source, model: Model | None, listener: Listener) -> Dat
         data = _from_arrays(arrays.parse_array(raw, inputs), source, encoding)
     else:
         data, label = _from_table(raw, source, encoding, listener), None
-    if model:
-        model.encoding.check_scale(data.values, name)
+    if encoding:
+        encoding.check_scale(data.values, name)
     if label:
         raise InputError(f"--label is for tables, and {name} is not one.")
     if source.shape or source.binarize:
         if not isinstance(pictures := data.encoding, Pictures):
             raise InputError(f"--size and --binarize are for pictures, and {name} holds numbers.")
-        if source.shape not in (None, pictures.shape) or source.binarize > pictures.binarize:
+        if source.shape not in (None, pictures.shape[:2]) or source.binarize > pictures.binarize:
             raise InputError("--resume keeps the --size and --binarize of the model.")
     return data
 
@@ -67,7 +68,6 @@ def _from_arrays(inputs: Array, source: Source, encoding: Encoding | None) -> Da
         )
     sources = Rows(name, range(len(inputs)))
     arrays.numbers(inputs, name)
-    inputs = inputs[..., 0] if inputs.shape[3:] == (1,) else inputs
     if targets.ndim > 1:
         limits.check(min(flat(inputs).shape), limits.PAIRS, "pairs, for inputs this long")
         encoding = encoding or Numbers(inputs[0].size)
@@ -80,7 +80,18 @@ def _from_arrays(inputs: Array, source: Source, encoding: Encoding | None) -> Da
         encoding = Pictures(shape, arrays.span_of(inputs), source.binarize)
     encoding = encoding or Table.fitted(inputs)
     values = array_rows(inputs, name, encoding)
-    return _examples(encoding, values, *arrays.label_texts(targets, other), sources)
+    if not isinstance(encoding, Pictures):
+        return _examples(encoding, values, *arrays.label_texts(targets, other), sources)
+
+    def reread(sources: Sequence[str], again: Pictures) -> Iterator[Array]:
+        pictures = array_rows(inputs, name, again.in_shape(*inputs.shape[1:3]))
+        for part in blocks(len(pictures), math.prod(again.shape), 2**21):
+            yield resized(pictures[part], again.read_shape(inputs.shape[1:3]))
+
+    examples = _examples(
+        encoding, encoding.kept(values), *arrays.label_texts(targets, other), sources
+    )
+    return replace(examples, reread=reread)
 
 
 def _from_table(

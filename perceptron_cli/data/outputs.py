@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from perceptron_cli.core.patterns import Array
+from perceptron_cli.core.pixels import grey
 from perceptron_cli.data import files
 from perceptron_cli.data.files import STANDARD_INPUT, check_writable, replacing, save_array
 from perceptron_cli.data.signature import SIGNATURE, is_signed
@@ -87,6 +88,7 @@ def _signed_picture(picture: Array, suffix: str) -> bytes:
         "TIFF": {"software": SIGNATURE},
         "WEBP": {"xmp": f"<!-- {SIGNATURE} -->".encode(), "lossless": True},
     }
+    picture = grey(picture[None])[0] if suffix == ".pgm" else picture
     Image.fromarray(picture).save(file, kind, **options.get(kind, {}))
     if kind == "PPM":
         return file.getvalue().replace(b"\n", f"\n# {SIGNATURE}\n".encode(), 1)

@@ -21,6 +21,7 @@ class Sample(NamedTuple):
 
 class Trial(NamedTuple):
     loss: float
+    mistakes: float
     layer: FixedLayer
     ridge: float
     features: Array  # of the sample
@@ -31,9 +32,11 @@ def tried(layers: Sequence[FixedLayer], sample: Sample) -> list[Trial]:
     best: dict[str, Trial] = {}
     for layer in layers:
         features = layer.run(sample.inputs)
-        ridge, loss = choose_ridge(features, *sample[1:])
+        ridge, (loss, mistakes) = choose_ridge(features, *sample[1:])
         loss *= 1 + 10 / len(features) if best else 1  # the first is only beaten by more than luck
         if layer.kind not in best or loss < best[layer.kind].loss:
-            best[layer.kind] = Trial(loss, layer, ridge, features)
+            best[layer.kind] = Trial(loss, mistakes, layer, ridge, features)
+        if not mistakes and layer.recognises:  # another could do no better, but by luck
+            break
     trials = sorted(best.values(), key=lambda trial: trial.loss)
     return [trial for trial in trials if trial.loss <= CLOSE * trials[0].loss]

@@ -7,14 +7,23 @@ from typing import NamedTuple
 from perceptron_cli import limits
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.errors import InputError
+from perceptron_cli.hidden.colour_patches import ColourPatchLayer
 from perceptron_cli.hidden.layer import FixedLayer
 from perceptron_cli.hidden.none import NoLayer
 from perceptron_cli.hidden.patches import PatchLayer
+from perceptron_cli.hidden.pretrained import PretrainedLayer
 from perceptron_cli.hidden.random import RandomUnits
 from perceptron_cli.hidden.steps import StepUnits
 
 # In the order of their claim: a later one is chosen only if it does better.
-KINDS: Sequence[type[FixedLayer]] = (PatchLayer, NoLayer, RandomUnits, StepUnits)
+KINDS: Sequence[type[FixedLayer]] = (
+    PatchLayer,
+    ColourPatchLayer,
+    NoLayer,
+    RandomUnits,
+    StepUnits,
+    PretrainedLayer,
+)
 
 
 class Request(NamedTuple):
@@ -28,6 +37,10 @@ class Request(NamedTuple):
     def recognises(self) -> bool:
         return all(kind.recognises for kind in self.kinds)
 
+    @property
+    def pretrained(self) -> bool:
+        return list(self.kinds) == [PretrainedLayer]
+
     def candidates(self, inputs: Array, seed: int) -> list[FixedLayer]:
         return [one for kind in self.kinds for one in kind.candidates(self.option, inputs, seed)]
 
@@ -37,7 +50,8 @@ NO_LAYER = Request("none", [NoLayer])
 
 def parse_request(option: str, learns: bool) -> Request:
     """Read --hidden. Where the rule `learns`, numbers are the widths of layers that it trains."""
-    option = option.lower().replace(" ", "")
+    word, colon, rest = option.partition(":")
+    option = word.lower().replace(" ", "") + colon + rest.strip()
     if re.fullmatch(r"[1-9][0-9]{0,17}(,[1-9][0-9]{0,17})*", option):
         widths = tuple(map(int, option.split(",")))
         limits.check(len(widths), limits.HIDDEN_LAYERS, "layers in --hidden")
@@ -49,6 +63,7 @@ def parse_request(option: str, learns: bool) -> Request:
     kinds = [kind for kind in KINDS if option == "auto" or re.fullmatch(kind.pattern, option)]
     if not kinds:
         raise InputError(
-            f"--hidden {option} is not auto, none, patches, patches:256, steps, 100 or 200,50."
+            f"--hidden {option} is not auto, none, patches, patches:256, steps, pretrained, 100 "
+            "or 200,50."
         )
     return Request(option, kinds)

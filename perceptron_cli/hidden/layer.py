@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 
 from perceptron_cli.core.features import Features
 from perceptron_cli.core.patterns import Array, Shape
+from perceptron_cli.listener import Listener
 from perceptron_cli.saved import Json, Saved
 
 
@@ -16,6 +17,13 @@ class FixedLayer(ABC):
     pattern: ClassVar[str]  # the values of --hidden that ask for it
     recognises: ClassVar[bool] = False  # it sees past small changes, in pictures of modest size
 
+    view_distance: ClassVar[float | None] = (
+        None  # by which a crop moves its outputs, if that is known
+    )
+    cost: ClassVar[int] = (
+        0  # of one input, as so many outputs, if it is slow: batches are then small
+    )
+
     units: int
     option: str  # the value of --hidden that describes it
     description: str
@@ -24,6 +32,9 @@ class FixedLayer(ABC):
     @abstractmethod
     def candidates(cls, option: str, inputs: Array, seed: int) -> Sequence[Self]:
         """Return the layers to try, the likeliest first. For "auto", there may be none."""
+
+    def prepare(self, listener: Listener) -> None:  # noqa: B027
+        """Get whatever the layer needs from outside the model."""
 
     @abstractmethod
     def run(self, inputs: Array) -> Array:

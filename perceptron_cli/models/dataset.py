@@ -1,15 +1,25 @@
 """What a model is made from: pairs, or examples."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from perceptron_cli.core.patterns import Array, Shape
-from perceptron_cli.core.pixels import stacked
-from perceptron_cli.models.encodings import Encoding
+from perceptron_cli.core.pixels import coloured, stacked
+from perceptron_cli.hidden.layer import FixedLayer
+from perceptron_cli.listener import Listener
+from perceptron_cli.models.encodings import Encoding, Pictures
 from perceptron_cli.models.names import natural_key
+
+
+class Embedding(NamedTuple):
+    """A slow layer's outputs for a dataset's pictures at full size, so they are computed once."""
+
+    layer: FixedLayer
+    encoding: Pictures
+    features: Array
 
 
 @dataclass(eq=False, repr=False)
@@ -24,11 +34,28 @@ class Dataset:
     targets: Array | None = None  # for each name, a card (C, h, w) or numbers (C, K)
     card_shapes: Sequence[Shape] = ()  # of each card, before all were put on one canvas
     ids: Array | None = None  # (M,) numbers from 0, where a table says whose each row is
+    # Yields batches of the pictures in these `sources` as another encoding reads them, while they
+    # last.
+    reread: Callable[[Sequence[str], Pictures], Iterator[Array]] | None = None
+    embedding: Embedding | None = None
 
     def with_encoded_cards(self) -> Self:
-        """Make the cards black and white if the pictures are."""
-        cards = self.targets if self.card_shapes else None
-        return self if cards is None else replace(self, targets=self.encoding.encode(cards))
+        """Make the cards grey, or black and white, if the pictures are."""
+        if self.targets is None or not isinstance(pictures := self.encoding, Pictures):
+            return self
+        if pictures.colour:
+            return self
+        return replace(self, targets=pictures.in_shape(*pictures.shape).encode(self.targets))
+
+    def embedded(self, layer: FixedLayer, encoding: Pictures, listener: Listener) -> Self:
+        """Return the dataset with the layer's outputs for its pictures, read again for it."""
+        assert self.reread is not None
+        layer.prepare(listener)
+        parts, done = [], 0
+        for pictures in self.reread(self.sources, encoding):
+            parts.append(layer.run(encoding.encode(pictures)))
+            listener.progress("Looking", done := done + len(pictures), len(self.sources))
+        return replace(self, embedding=Embedding(layer, encoding, np.concatenate(parts)))
 
     def cards(self) -> list[Array]:
         """Return each name's card at its own size."""
@@ -36,15 +63,21 @@ class Dataset:
         return [s[_middle(s, shape)] for s, shape in zip(sheets, self.card_shapes, strict=False)]
 
     def with_cards(self, cards: Sequence[Array]) -> Self:
-        """Centre cards of any size on a canvas that holds them all, in the grey of their edges."""
+        """Centre cards of any size on a canvas that holds them all, in their edges' colour."""
         if not cards:
             return self
-        shapes = [card.shape for card in cards]
-        canvas = np.empty((len(cards), *np.max(shapes, axis=0)), np.uint8)
+        shapes = [card.shape[:2] for card in cards]
+        canvas = np.empty(
+            (len(cards), *np.max(shapes, axis=0), 3)[: 1 + max(card.ndim for card in cards)],
+            np.uint8,
+        )
         for sheet, card in zip(canvas, cards, strict=True):
+            card = coloured(card[None])[0] if canvas.ndim == 4 else card
             if card.shape != sheet.shape:
                 edge = np.concatenate([card[0], card[-1], card[:, 0], card[:, -1]])
-                sheet[...] = np.bincount(edge).argmax()
+                sheet[...] = np.apply_along_axis(
+                    lambda levels: np.bincount(levels).argmax(), 0, edge
+                )
             sheet[_middle(sheet, card.shape)] = card
         return replace(self, targets=canvas, card_shapes=shapes)
 
@@ -58,6 +91,8 @@ class Dataset:
             labels=relabel[self.labels[list(rows)]],
             names=[self.names[name] for name in names],
             sources=[self.sources[row] for row in rows],
+            embedding=self.embedding
+            and self.embedding._replace(features=self.embedding.features[list(rows)]),
         ).with_cards([cards[name] for name in names if cards])
 
     def in_order(self) -> Self:

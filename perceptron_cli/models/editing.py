@@ -26,7 +26,7 @@ def stored_pictures(model: Model) -> Dataset:
             "Only a model that `store` made from picture folders can be changed in place. "
             "Change the data, and run `store` again."
         )
-    return model.kept
+    return replace(model.kept, reread=None)  # its files may be gone
 
 
 def without(data: Dataset, unwanted: Sequence[str]) -> Dataset:
@@ -75,6 +75,9 @@ def merged(old: Dataset, new: Dataset, listener: Listener) -> Dataset:
         raise InputError(f"This model has cards. Give TARGETS, with one for {listing(lacking)}.")
     if added:
         listener.note(f"New in the model: {listing(added)}.")
+    if old.embedding and new.embedding:
+        features = np.concatenate([old.embedding.features, new.embedding.features[fresh]])
+        old = replace(old, embedding=old.embedding._replace(features=features))
     both = replace(
         old,
         values=np.concatenate([before, after[fresh]]),

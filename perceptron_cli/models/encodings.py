@@ -7,10 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from perceptron_cli import limits
+from perceptron_cli.core.marks import centred, softened
 from perceptron_cli.core.patterns import Array, Shape, binarize
-from perceptron_cli.core.pixels import grey
+from perceptron_cli.core.pixels import coloured, grey, shrunk
 from perceptron_cli.errors import counted
 from perceptron_cli.saved import Json, Saved, need
+
+PAGE_PIXELS = 512 * 512  # at which a page is searched for its mark
 
 
 class Column(NamedTuple):
@@ -43,6 +46,10 @@ class Encoding(ABC):
     def encode(self, values: Array) -> Array:
         """Return the inputs for a batch of values as they were read."""
 
+    def encode_kept(self, values: Array) -> Array:
+        """Return the inputs for values as a dataset holds them."""
+        return self.encode(values)
+
     @abstractmethod
     def extremes(self) -> tuple[Array, Array]:
         """Return the two values to which speckle sets what was read."""
@@ -51,10 +58,9 @@ class Encoding(ABC):
     def saved(self) -> Json:
         """Return what the model file must hold, but for the shape."""
 
-    @property
-    def read_shape(self) -> Shape:
-        """The shape in which one input is read."""
-        return self.shape
+    def are_blank(self, inputs: Array) -> Array:
+        """Mark the inputs in which there is nothing to name."""
+        return np.zeros(len(inputs), bool)
 
     def check_scale(self, values: Array, name: str) -> None:  # noqa: B027
         """Refuse values that are plainly in other units than the model's own were."""
@@ -64,10 +70,62 @@ class Encoding(ABC):
 
 
 class Pictures(Encoding):
-    """Grey pictures (M, H, W). In an array of them, `span` is the values of black and white.
+    """Grey pictures (M, H, W), or with a shape of (H, W, 3), colour ones.
 
-    A model that `reads_colour` has a use for it beside its network.
+    In an array of them, `span` is the values of black and white. Pictures are read in colour for a
+    grey network too, which has other uses for it, but not for models of format version 1.
     """
+
+    kind = "pictures"
+
+    def __init__(
+        self,
+        shape: Shape,
+        span: Sequence[float] = (0, 255),
+        binarize: bool = False,
+        reads_colour: bool = True,
+    ) -> None:
+        self.shape, self.span = shape, (float(span[0]), float(span[1]))
+        self.binarize, self.reads_colour, self.colour = binarize, reads_colour, len(shape) == 3
+        tones = "black and white" if binarize else "colour" if self.colour else "grey"
+        self.description = f"{shape[1]}x{shape[0]} {tones} pixels"
+
+    def in_shape(self, *shape: int) -> "Pictures":
+        return Pictures(shape, self.span, self.binarize)
+
+    def read_shape(self, own: Shape) -> Shape:
+        """Return the shape in which a picture of this height and width is read."""
+        return (*self.shape[:2], 3) if self.reads_colour else self.shape
+
+    def kept(self, values: Array) -> Array:
+        """Return pictures as they were read in the form in which a dataset holds them."""
+        return values
+
+    def encode(self, values: Array) -> Array:
+        pictures = coloured(values) if self.colour else grey(values)
+        return binarize(pictures) if self.binarize else pictures
+
+    def extremes(self) -> tuple[Array, Array]:
+        return np.array(0, np.uint8), np.array(255, np.uint8)
+
+    def saved(self) -> Json:
+        flags = {"binarize": self.binarize, "reads_colour": self.reads_colour}
+        return {"kind": self.kind, "span": self.span, **flags}
+
+    @classmethod
+    def restored(cls, saved: Saved, *shape: int) -> Encoding:
+        black, white = saved.each("span", float)
+        need(black < white and shape[0] * shape[1] <= limits.WORKING_PIXELS, "pictures")
+        need(shape[2:] in ((), (3,)), "pictures")
+        return cls(
+            shape, (black, white), saved.get("binarize", bool), saved.get("reads_colour", bool)
+        )
+
+
+class Marks(Pictures):
+    """Marks on a plain ground, brought to one ink, size and place."""
+
+    kind = "marks"
 
     def __init__(
         self,
@@ -76,40 +134,23 @@ class Pictures(Encoding):
         binarize: bool = False,
         reads_colour: bool = False,
     ) -> None:
-        self.shape, self.span = shape, (float(span[0]), float(span[1]))
-        self.binarize, self.reads_colour = binarize, reads_colour
-        self.description = (
-            f"{shape[1]}x{shape[0]} {'black and white' if binarize else 'grey'} pixels"
-        )
+        super().__init__(shape[:2], span, binarize, reads_colour)
+        self.description += ": marks, brought to one ink, size and place"
 
-    @property
-    def read_shape(self) -> Shape:
-        return (*self.shape, 3) if self.reads_colour else self.shape
+    def read_shape(self, own: Shape) -> Shape:
+        return shrunk(own, PAGE_PIXELS)
+
+    def kept(self, values: Array) -> Array:
+        return centred(values, self.shape)
 
     def encode(self, values: Array) -> Array:
-        return binarize(grey(values)) if self.binarize else grey(values)
+        return self.encode_kept(self.kept(values))
 
-    def extremes(self) -> tuple[Array, Array]:
-        return np.array(0, np.uint8), np.array(255, np.uint8)
+    def encode_kept(self, values: Array) -> Array:
+        return super().encode(softened(values))
 
-    def saved(self) -> Json:
-        return {
-            "kind": "pictures",
-            "span": self.span,
-            "binarize": self.binarize,
-            "reads_colour": self.reads_colour,
-        }
-
-    @classmethod
-    def restored(cls, saved: Saved, height: int, width: int) -> Encoding:
-        black, white = saved.each("span", float)
-        need(black < white and height * width <= limits.WORKING_PIXELS, "pictures")
-        return cls(
-            (height, width),
-            (black, white),
-            saved.get("binarize", bool),
-            saved.get("reads_colour", bool),
-        )
+    def are_blank(self, inputs: Array) -> Array:
+        return np.asarray(~inputs.any(axis=(1, 2)))
 
 
 class Numbers(Encoding):

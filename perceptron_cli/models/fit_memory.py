@@ -1,22 +1,28 @@
 """From pairs to a memory, by formula or by learning."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from perceptron_cli.core.activations import THRESHOLD, Activation
-from perceptron_cli.core.exact import exact_rule, hebb_rule, unmixing
+from perceptron_cli.core.exact import exact_rule, hebb_rule, overlap_matrix, unmixing
 from perceptron_cli.core.network import Network
-from perceptron_cli.core.patterns import to_patterns
+from perceptron_cli.core.patterns import Array, to_patterns
+from perceptron_cli.core.pixels import grey
 from perceptron_cli.errors import InputError
 from perceptron_cli.hidden.kinds import NO_LAYER
 from perceptron_cli.listener import Listener
 from perceptron_cli.models.dataset import Dataset, Pairs
+from perceptron_cli.models.encodings import Pictures
 from perceptron_cli.models.memory import Memory
 from perceptron_cli.models.model import Model
 from perceptron_cli.models.repeats import refuse_clashes
 from perceptron_cli.models.settings import Outcome, Settings
 from perceptron_cli.models.targets import NameUnits, PatternUnits, Targets, reachable
+
+LOST_IN_GREY = 0.02  # of an eigenvalue of Q
+MOST_COMPARED = 1000
 
 
 def fit_memory(
@@ -31,6 +37,11 @@ def fit_memory(
         raise InputError(
             "--balance and --hold-out need examples, and these are pairs: one input for each name."
         )
+    if isinstance(pairs.encoding, Pictures) and not start:
+        pairs = replace(
+            pairs, encoding=_grey_or_colour(pairs.encoding, pairs.values, settings, listener)
+        )
+    pairs = pairs.with_encoded_cards()
     refuse_clashes(pairs, listener)
     activation = activation or settings.default_activation(THRESHOLD)
     targets: Targets = NameUnits(len(pairs.names))
@@ -43,6 +54,7 @@ def fit_memory(
     inputs, request = pairs.encoding.encode(pairs.values), settings.request()
     request = NO_LAYER if request.option == "auto" else request
     fixed = start.fixed if start else request.candidates(inputs, settings.seed)[0]
+    fixed.prepare(listener)
     features = fixed.features(inputs)
     coding, counts = targets.coding(activation), [1] * len(pairs.names)
 
@@ -70,6 +82,23 @@ def fit_memory(
     if pairs.targets is not None and not shares_at_hand:
         targets = PatternUnits(pairs.targets, unmixing(pairs.targets))
     return memory(Network(output), Outcome(settings.ridge))
+
+
+def _grey_or_colour(
+    encoding: Pictures, pictures: Array, settings: Settings, listener: Listener
+) -> Pictures:
+    """The textbook's network is grey, unless pictures that are independent are not so in grey."""
+    colour = settings.colour
+    if colour is None and pictures.ndim == 4 and not encoding.binarize:
+        step = math.isqrt(pictures[0].size // 12_000) + 1
+        some = np.ascontiguousarray(pictures[:MOST_COMPARED, ::step, ::step])
+        in_grey, in_colour = (np.linalg.eigvalsh(overlap_matrix(x)) for x in (grey(some), some))
+        if colour := bool((in_grey + 1e-6 < LOST_IN_GREY * in_colour).any()):
+            listener.note(
+                "Only colour tells some of the pictures apart, so they are stored in colour."
+            )
+        colour = colour or settings.request().pretrained
+    return encoding.in_shape(*(*encoding.shape[:2], 3)[: 2 + bool(colour)])
 
 
 def _same_pairs(old: Dataset, new: Dataset) -> bool:

@@ -12,6 +12,7 @@ from perceptron_cli.core.patterns import Array, first_copies
 from perceptron_cli.core.ridge import TINY, nearest_mean
 from perceptron_cli.errors import InputError
 from perceptron_cli.listener import Listener
+from perceptron_cli.models.choosing import chosen, is_open
 from perceptron_cli.models.dataset import Album, Dataset
 from perceptron_cli.models.groups import Groups
 from perceptron_cli.models.held_out import LeftOut
@@ -19,7 +20,7 @@ from perceptron_cli.models.model import Model
 from perceptron_cli.models.recogniser import Recogniser
 from perceptron_cli.models.repeats import note_clashes
 from perceptron_cli.models.settings import Outcome, Settings
-from perceptron_cli.models.solving import PROBE_EXAMPLES, Solution, choose, name_weights
+from perceptron_cli.models.solving import PROBE_EXAMPLES, Choice, Solution, choose, name_weights
 from perceptron_cli.models.targets import NameUnits
 
 PLENTY = 30_000  # examples, from which `train` can spare some to set its probabilities by
@@ -40,16 +41,22 @@ def fit_recogniser(
         activation or settings.default_activation(SOFTMAX),
         isinstance(examples, Album),
     )
-    groups = Groups(examples.encoding.encode(examples.values), examples.labels, examples.ids)
+    rows: Array | slice = slice(None)
+    groups = Groups(
+        examples.encoding.encode_kept(examples.values)
+        if examples.values.ndim == 2
+        else examples.values,
+        examples.labels,
+        examples.ids,
+    )
     if album:
         note_clashes(examples, listener)
-        groups = _without_copies(groups)
-    layers = [start.fixed] if start else settings.request().candidates(groups.inputs, settings.seed)
-    fixed, features, solution = layers[0], layers[0].features(groups.inputs), None
-    # Ridge regression is the exact rule for examples. It also picks layers and sets "unknown".
-    if (solves := settings.rule == "exact") or album or len(layers) > 1:
-        fixed, _, features = choice = choose(layers, groups, settings)
-        solution = Solution(choice, groups, settings, listener) if solves or album else None
+        rows, groups = _without_copies(groups)
+    examples, choice = _choice(examples, rows, groups, settings, start, listener)
+    fixed, features, examples = choice.layer, choice.features, examples.with_encoded_cards()
+    # Ridge regression is the exact rule for examples, and it also sets "unknown".
+    solves = settings.rule == "exact"
+    solution = Solution(choice, groups, settings, listener) if solves or album else None
 
     fit = _Fit(
         features, groups, activation, settings, NameUnits(len(examples.names), examples.targets)
@@ -64,7 +71,8 @@ def fit_recogniser(
     if solution and album:
         familiarity, refused, named = solution.familiarity()
         outcome = outcome._replace(known_refused=refused, strangers_named=named)
-    parts = examples.encoding, fixed, network, fit.coding, fit.scoring(network)
+    encoding = examples.embedding.encoding if examples.embedding else examples.encoding
+    parts = encoding, fixed, network, fit.coding, fit.scoring(network)
     counts = np.bincount(examples.labels).tolist()
     return Recogniser(
         *parts,
@@ -78,7 +86,33 @@ def fit_recogniser(
     )
 
 
-def _without_copies(groups: Groups) -> Groups:
+def _choice(
+    examples: Dataset,
+    rows: Array | slice,
+    groups: Groups,
+    settings: Settings,
+    start: Model | None,
+    listener: Listener,
+) -> tuple[Dataset, Choice]:
+    """Choose the encoding, the layer and the ridge, but try nothing where nothing is open."""
+    request, needs_ridge = (
+        settings.request(),
+        settings.rule == "exact" or isinstance(examples, Album),
+    )
+    if not start and (needs_ridge or request.option != "none" or is_open(examples, settings)):
+        return chosen(examples, rows, groups, settings, listener)
+    inputs = (
+        groups.inputs
+        if examples.values.ndim == 2
+        else examples.encoding.encode_kept(examples.values[rows])
+    )
+    fixed = start.fixed if start else request.candidates(inputs, settings.seed)[0]
+    if needs_ridge:
+        return examples, choose([fixed], inputs, groups, settings)
+    return examples, Choice(fixed, 0, inputs, fixed.features(inputs), 0, 0)
+
+
+def _without_copies(groups: Groups) -> tuple[Array, Groups]:
     """Keep one of a picture's copies. In a large album, only exact ones are looked for."""
     inputs, labels = groups.inputs, groups.labels
     small = len(labels) <= PROBE_EXAMPLES
@@ -86,7 +120,7 @@ def _without_copies(groups: Groups) -> Groups:
         groups.of(np.arange(len(labels))) if small else first_copies(inputs) * len(labels) + labels
     )
     rows = np.sort(np.unique(copies, return_index=True)[1])
-    return Groups(inputs[rows], labels[rows], np.arange(len(rows)) if small else None)
+    return rows, Groups(inputs[rows], labels[rows], np.arange(len(rows)) if small else None)
 
 
 class _Fit:

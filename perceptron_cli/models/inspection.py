@@ -24,7 +24,7 @@ def stored_overlaps(model: Model) -> tuple[Array | None, list[str]]:
     if (data := model.kept) is None:
         return None, []
     step = (len(data.values) - 1) // MOST_OVERLAPS + 1
-    overlap = overlap_matrix(model.encoding.encode(data.values[::step]))
+    overlap = overlap_matrix(data.encoding.encode_kept(data.values[::step]))
     return overlap, [model.names[label] for label in data.labels[::step]]
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from perceptron_cli.core.patterns import Array, blocks, flat, to_patterns
-from perceptron_cli.core.pixels import grey
+from perceptron_cli.core.pixels import coloured, grey, planes
 from perceptron_cli.errors import counted
 from perceptron_cli.models.answers import Answers
 from perceptron_cli.models.dataset import Pairs
@@ -82,8 +82,14 @@ class Memory(Model):
     def _repaired(self, answers: Answers, rows: Array) -> Answers:
         from perceptron_cli.repair.matching import Repairer
 
-        repairs = map(Repairer(self._greys).repair, answers.seen[rows])
+        # A colour network's cues are repaired as their three planes, side by side.
+        repairs = map(
+            Repairer(planes(self._pictures)).repair, planes(self._plain(answers.cues[rows]))
+        )
         pictures, changed, matches, explained, leads = map(np.array, zip(*repairs, strict=True))
+        pictures = (
+            np.stack(np.split(pictures, 3, axis=2), 3) if self._pictures.ndim == 4 else pictures
+        )
         again = self._asked(pictures, matches, explained)
         # Repair makes any cue look stored, so it counts only as much as its lead.
         leads = leads if self.looks_twice else np.where(explained, 1, leads)
@@ -92,9 +98,9 @@ class Memory(Model):
         return answers.revised(rows, again, explained | (better & ~answers.known[rows]))
 
     def _looked_at_again(self, answers: Answers, rows: Array) -> Answers:
-        scores, known = self._second_look.look(grey(answers.cues[rows]))
+        scores, known = self._second_look.look(self._plain(answers.cues[rows]))
         matches = scores.argmax(axis=1)
-        again = self._asked(self._greys[matches], matches, known)
+        again = self._asked(self._pictures[matches], matches, known)
         return answers.revised(rows, again._replace(scores=scores, second_look=np.ones_like(known)))
 
     def _asked(self, pictures: Array, matches: Array, known: Array) -> Answers:
@@ -102,12 +108,16 @@ class Memory(Model):
         again, same = self.respond(pictures), self.targets.answers()
         return again._replace(known=known & (same[again.best] == same[matches]))
 
+    def _plain(self, values: Array) -> Array:
+        """Return pictures in the network's grey or colour, but not in black and white."""
+        return coloured(values) if self.encoding.shape[2:] else grey(values)
+
     @cached_property
-    def _greys(self) -> Array:
-        return grey(self.data.values)
+    def _pictures(self) -> Array:
+        return self._plain(self.data.values)
 
     @cached_property
     def _second_look(self) -> "SecondLook":
         from perceptron_cli.models.second_look import SecondLook
 
-        return SecondLook(self._greys, self.targets.answers(), self.settings.seed)
+        return SecondLook(self._pictures, self.targets.answers(), self.fixed, self.settings.seed)

@@ -11,7 +11,6 @@ import numpy as np
 from perceptron_cli.core.activations import Activation, Coding
 from perceptron_cli.core.network import Network
 from perceptron_cli.core.patterns import Array, blocks
-from perceptron_cli.core.pixels import grey
 from perceptron_cli.errors import InputError
 from perceptron_cli.hidden.layer import FixedLayer
 from perceptron_cli.listener import SILENT, Listener
@@ -76,21 +75,22 @@ class Model(ABC):
         """Return the chance (P, C) that each name is the right one, if the model can tell."""
         return None
 
-    def respond(self, cues: Array) -> Answers:
+    def respond(self, cues: Array, features: Array | None = None) -> Answers:
         """Return R = g(W S) for each cue, and what it says of each name."""
         with np.errstate(all="ignore"):
-            features = self.fixed.run(self.encoding.encode(cues))
+            inputs = self.encoding.encode(cues)
+            features = self.fixed.run(inputs) if features is None else features
             signals = self.network.signals(features)
             signals = signals._replace(outputs=self.coding.decode(signals.outputs))
         if not np.isfinite(signals.outputs).all():
             raise InputError(
                 "The network's output is not finite. Look for huge numbers in the input."
             )
-        scores, known = self.targets.scores(signals), np.ones(len(cues), bool)
+        scores, known = self.targets.scores(signals), ~self.encoding.are_blank(inputs)
         if self.familiarity:
-            known = self.familiarity.strangeness(features, scores.argmax(axis=1)) <= 1
+            known &= self.familiarity.strangeness(features, scores.argmax(axis=1)) <= 1
         return Answers(
-            cues, grey(cues), signals.outputs, scores, known, *np.zeros((2, len(cues)), bool)
+            cues, inputs, signals.outputs, scores, known, *np.zeros((2, len(cues)), bool)
         )
 
     def answer(
@@ -106,16 +106,18 @@ class Model(ABC):
     def batches(self, count: int) -> Iterator[slice]:
         """Split `count` cues so that no layer takes much memory."""
         sides = (side for layer in self.network.layers for side in layer.shape)
-        return blocks(count, max(len(self.names), *sides), 2**24)
+        return blocks(count, max(len(self.names), *sides, self.fixed.cost), 2**24)
 
     def comes_back(self, listener: Listener = SILENT) -> Array:
         """Mark the inputs that the model was made from and now answers rightly."""
         if self.data is None:
             raise InputError("The model's file does not keep what it was made from.")
-        values, labels = self.data.values, self.data.labels
+        values, labels, embedding = self.data.values, self.data.labels, self.data.embedding
         right = np.empty(len(values), bool)
         for part in self.batches(len(values)):
-            right[part] = self.are_right(self.respond(values[part]), labels[part])
+            right[part] = self.are_right(
+                self.respond(values[part], embedding and embedding.features[part]), labels[part]
+            )
             listener.progress("Checking", part.stop, len(values))
         return right
 

@@ -20,7 +20,7 @@ NEARLY_THE_SAME = 0.03  # root mean square difference of two patterns: four grey
 
 def refuse_clashes(pairs: Dataset, listener: Listener) -> None:
     """Refuse one input for two targets, and point out near misses."""
-    inputs = grey(pairs.values)
+    inputs = pairs.values if pairs.encoding.shape[2:] else grey(pairs.values)
     answers = pairs.labels if pairs.targets is None else first_copies(pairs.targets)
     if same := _clashes(pairs, answers, list(enumerate(first_copies(inputs)))):
         raise InputError(

@@ -7,7 +7,8 @@ import numpy as np
 
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.core.pixels import RECOGNISER_PIXELS, resized, shrunk
-from perceptron_cli.hidden.patches import PatchLayer
+from perceptron_cli.hidden.layer import FixedLayer
+from perceptron_cli.hidden.pretrained import PretrainedLayer
 from perceptron_cli.listener import SILENT
 from perceptron_cli.models.groups import Groups
 from perceptron_cli.models.settings import Settings
@@ -15,13 +16,17 @@ from perceptron_cli.models.solving import Solution, choose
 
 
 class SecondLook:
-    def __init__(self, pictures: Array, answers: Array, seed: int) -> None:
+    def __init__(self, pictures: Array, answers: Array, fixed: FixedLayer, seed: int) -> None:
         """`answers` are the same for pictures with the same target, which count as one name."""
-        self.shape, self.count = shrunk(pictures.shape[1:], RECOGNISER_PIXELS), len(pictures)
+        pretrained = isinstance(fixed, PretrainedLayer)
+        self.shape = (
+            pictures.shape[1:3] if pretrained else shrunk(pictures.shape[1:], RECOGNISER_PIXELS)
+        )
+        self.count, inputs = len(pictures), resized(pictures, self.shape)
         self.firsts, labels = np.unique(answers, return_inverse=True)
-        groups, settings = Groups(resized(pictures, self.shape), labels), Settings(seed=seed)
-        layers = PatchLayer.candidates("patches", groups.inputs, seed)
-        self.solution = Solution(choose(layers, groups, settings), groups, settings, SILENT)
+        groups, settings = Groups(inputs, labels), Settings(hidden="patches", seed=seed)
+        layers = [fixed] if pretrained else settings.request().candidates(inputs, seed)
+        self.solution = Solution(choose(layers, inputs, groups, settings), groups, settings, SILENT)
         self.familiarity = self.solution.familiarity()[0]
 
     def look(self, cues: Array) -> tuple[Array, Array]:

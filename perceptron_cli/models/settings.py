@@ -19,6 +19,7 @@ class Settings(NamedTuple):
     rate: float | None = None
     epochs: int | None = None
     steps: int | None = None
+    colour: bool | None = None
     balance: bool = False
     hold_out: float | None = None
 

@@ -32,12 +32,17 @@ def name_weights(labels: Array, balance: bool) -> Array:
 class Choice(NamedTuple):
     layer: FixedLayer
     ridge: float
-    features: Features  # of all the examples
+    inputs: Array
+    features: Features  # of all the inputs
+    loss: float
+    mistakes: float  # the share of left-out examples that it named wrongly
 
 
-def choose(layers: Sequence[FixedLayer], groups: Groups, settings: Settings) -> Choice:
+def choose(
+    layers: Sequence[FixedLayer], inputs: Array, groups: Groups, settings: Settings
+) -> Choice:
     """Return the layer and ridge with the least loss on examples that are left out."""
-    inputs, labels, rng = groups.inputs, groups.labels, np.random.default_rng([settings.seed, 1])
+    labels, rng = groups.labels, np.random.default_rng([settings.seed, 1])
     side = min(len(inputs), max(layer.units for layer in layers))
     limits.check(side, limits.UNITS, "inputs to each unit for so many examples", "Try --size.")
     for size in TRIAL_EXAMPLES:
@@ -48,10 +53,10 @@ def choose(layers: Sequence[FixedLayer], groups: Groups, settings: Settings) -> 
         if not close or len(inputs) < 4 * size or inputs.ndim > 2:
             break
     ridge = best.ridge * (len(rows) / len(inputs)) ** 0.5  # more examples need less restraint
-    whole = len(rows) == len(inputs)
-    return Choice(
-        best.layer, ridge, Features.of(best.features) if whole else best.layer.features(inputs)
+    features = (
+        Features.of(best.features) if len(rows) == len(inputs) else best.layer.features(inputs)
     )
+    return Choice(best.layer, ridge, inputs, features, best.loss, best.mistakes)
 
 
 class Solution:
@@ -60,8 +65,8 @@ class Solution:
     def __init__(
         self, choice: Choice, groups: Groups, settings: Settings, listener: Listener
     ) -> None:
-        self.layer, self.ridge, self.features = choice
-        self.inputs, self.counts = groups.inputs, np.bincount(groups.labels)
+        self.layer, self.ridge, self.inputs, self.features = choice[:4]
+        self.counts = np.bincount(groups.labels)
         self.rng, count = np.random.default_rng([settings.seed, 2]), len(groups.labels)
         self.shows = np.arange(count)  # the example that each row of `features` is, or is a view of
         if self.layer.recognises and len(rows := scarce(groups.labels)):

@@ -15,8 +15,9 @@ from perceptron_cli.models.answers import Answers
 VIEW_BOUND = 1.1  # times the distance to a picture's own crops: the bound, with no other evidence
 KNOWN_BOUND = 1.3  # ...or times the largest doubt of an example left out, if that is less
 STRANGERS_NAMED = 0.025  # the share at which the other names set their bound
-TELLING_NAMES = 8  # with so many names, that bound counts as much as the views' does
+TELLING_NAMES = 10  # with so many names, that bound counts as much as the views' does
 KNOWN_REFUSED = 0.05  # the most that a name with many examples is refused
+ENOUGH = 8  # examples of a name, to trust a gap between them and strangers
 MANY = 40  # left-out examples, from which a name is judged on its own
 
 
@@ -70,12 +71,11 @@ def bounds_for(
     bound = VIEW_BOUND * view_distance
     if len(known) > 2:  # pictures of a name may differ by much less than crops do
         bound = min(bound, KNOWN_BOUND * known.max())
-    if len(strangers):
-        passed, trust = (
-            _quantile(strangers, STRANGERS_NAMED),
-            1 / (1 + (TELLING_NAMES / len(counts)) ** 2),
-        )
-        bound = min(passed, bound ** (1 - trust) * passed**trust)
+    passed = _quantile(strangers, STRANGERS_NAMED) if len(strangers) else 0
+    if passed:
+        trust = 1 / (1 + (TELLING_NAMES / len(counts)) ** 2)
+        # The next stranger may well be nearer than any of a few were, so those leave a margin.
+        bound = min(passed * (1 - 1 / (len(counts) + 3)), bound ** (1 - trust) * passed**trust)
     bounds = np.full(len(counts), bound)
     for name, count in enumerate(counts.tolist()):
         # A name with few examples of its own is judged with the names that have about as many.
@@ -84,6 +84,11 @@ def bounds_for(
         # Left out, one of few examples is far stranger than a new picture would be.
         refused = KNOWN_REFUSED + 5 / count**2 + 0.5 / max(len(own), 1e-9)
         bounds[name] = max(bound, _quantile(own, 1 - refused)) if refused < 1 else bound
+        if count >= ENOUGH and len(own):  # a clear gap up to the strangers is split
+            bounds[name] = max(
+                bounds[name],
+                min(KNOWN_BOUND * own.max(), (own.max() * passed) ** 0.5) * (passed > own.max()),
+            )
     return bounds
 
 

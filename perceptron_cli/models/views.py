@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from perceptron_cli.core.marks import are_marks
+from perceptron_cli.core.marks import are_glyphs
 from perceptron_cli.core.patterns import Array, squared_distances, squared_lengths, to_patterns
 from perceptron_cli.core.pixels import Box, resized
 from perceptron_cli.hidden.layer import FixedLayer
@@ -45,6 +45,8 @@ def scarce(labels: Array) -> Array:
 
 def view_distance(pictures: Array, layer: FixedLayer) -> float:
     """Return how far a small crop typically moves a picture's features."""
+    if layer.view_distance:
+        return layer.view_distance
     pictures = pictures[:: len(pictures) // (24 if len(pictures) <= SMALL_SET else 6) + 1]
     crops = np.concatenate([resized(pictures, pictures.shape[1:], box) for box in CROPS])
     whole, cut = (to_patterns(layer.run(some), np.float32) for some in (pictures, crops))
@@ -53,7 +55,7 @@ def view_distance(pictures: Array, layer: FixedLayer) -> float:
 
 def _may_mirror(pictures: Array, labels: Array, layer: FixedLayer, features: Array) -> Array:
     """Mark the pictures to mirror: no marks, and no name that a mirror makes into another."""
-    if are_marks(pictures):
+    if are_glyphs(pictures):
         return np.zeros(len(pictures), bool)
     plain, mirrored = (
         to_patterns(x, np.float32) for x in (features, layer.run(pictures[:, :, ::-1]))

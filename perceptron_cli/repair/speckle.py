@@ -3,6 +3,7 @@
 import numpy as np
 
 from perceptron_cli.core.patterns import Array, blocks, pure
+from perceptron_cli.core.pixels import planes
 
 
 def speckle(
@@ -20,6 +21,7 @@ def speckle(
 
 def speckled(pictures: Array) -> Array:
     """Mark the pictures that have many black or white pixels with no neighbour like them."""
+    pictures = planes(pictures)
     alone = (_neighbourhoods(pictures) == pictures).sum(axis=0, dtype=np.uint8) == 1
     return np.asarray((alone & pure(pictures)).mean(axis=(1, 2)) > 0.005)
 
@@ -29,6 +31,8 @@ def despeckled(pictures: Array) -> Array:
 
     Where most of them are black or most are white, as in a drawing, it is the median of all.
     """
+    if pictures.ndim == 4:
+        return np.stack([despeckled(plane) for plane in np.moveaxis(pictures, 3, 0)], axis=3)
     ordered = np.sort(_neighbourhoods(pictures), axis=0)
     black, white = (ordered == 0).sum(axis=0), (ordered == 255).sum(axis=0)
     drawn = (np.maximum(black, white) > 5) | (black + white == 9)

@@ -7,6 +7,7 @@ import numpy as np
 
 from perceptron_cli.core.patterns import Array, to_patterns
 from perceptron_cli.models.answers import Answer, Answers, Candidate
+from perceptron_cli.models.encodings import Marks
 from perceptron_cli.models.model import Model
 from perceptron_cli.show.output import console, escaped, line, on_terminal, record
 
@@ -34,6 +35,8 @@ def panels(model: Model, answers: Answers, row: int, clean: bool) -> list[tuple[
     """Return the cue, its repair and the output, as pictures or as numbers."""
     cue = answers.cues[row]
     shown = [("cue", cue if cue.ndim > 1 else model.encoding.encode(cue[None])[0])]
+    if isinstance(model.encoding, Marks):
+        shown.append(("as seen", answers.seen[row]))
     if not answers.known[row]:
         return shown
     if answers.repaired[row] or answers.second_look[row]:
@@ -45,7 +48,7 @@ def captioned(answer: Answer, shown: list[tuple[str, Array]]) -> list[tuple[str,
     """Return the panels with the cue's and the answer's names on them, for a plot."""
     cue = os.path.basename(answer.cue), shown[0][1]
     if answer.name is None:
-        return [cue, ("unknown", np.full((32, 128), 235, np.uint8))]
+        return [cue, *shown[1:], ("unknown", np.full((32, 128), 235, np.uint8))]
     return [cue, *shown[1:-1], (f"{answer.name}, score {_score(answer.score)}", shown[-1][1])]
 
 

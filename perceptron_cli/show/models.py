@@ -77,12 +77,9 @@ def _expectation(model: Model) -> list[tuple[str, str]]:
         if named is None
         else f"names about {named:.0%} of strangers"
     )
-    return [
-        (
-            "unknown",
-            f"{known}; {'cannot tell strangers apart' if (named or 0) > 0.5 else strangers}",
-        )
-    ]
+    if (named or 0) > 0.5:
+        strangers = "cannot tell strangers apart, if as alike as its names"
+    return [("unknown", f"{known}; {strangers}")]
 
 
 def contents(

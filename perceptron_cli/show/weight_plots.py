@@ -25,7 +25,7 @@ def inspection(path: Path, model: Model, overlap: Array | None, names: Sequence[
     if not hidden:
         sets = list(model.fixed.galleries(weights, shape).items())
         galleries = [(*one, shown if one is sets[-1] else []) for one in sets]
-    elif shape[1:]:
+    elif shape[1:] and model.fixed.kind == "none":
         first = hidden[0].weights[:MOST_PICTURES].reshape(-1, *shape)
         galleries = [("What the first hidden units look for", first, [])]
 
@@ -38,7 +38,12 @@ def inspection(path: Path, model: Model, overlap: Array | None, names: Sequence[
             ).set(xlabel="stored input", ylabel="stored input")
         for panel, gallery in zip(panels, galleries, strict=False):
             _gallery(panel, *gallery)
-        if not galleries:
+        if not galleries and shape[1:]:
+            units = [str(unit) for unit in range(weights.shape[1])]
+            _matrix(panels[0], "What each name looks for", weights, units, shown, "weight").set(
+                xlabel="hidden unit", ylabel="name"
+            )
+        elif not galleries:
             effects = input_effects(model, weights, 1000)
             columns = model.encoding.input_names()
             unit = "effect on the score" if model.hidden != "none" else "weight"
@@ -72,8 +77,12 @@ def _gallery(panel: SubFigure, title: str, pictures: Array, captions: Sequence[s
         axes.set_axis_off()
     for place, picture in enumerate(pictures):
         scaled = picture / (np.quantile(np.abs(picture), 0.99) or 1)
+        if scaled.ndim == 3:  # the colour that the weights want
+            scaled = np.clip((1 - scaled) / 2, 0, 1)
         image = grid[place].imshow(scaled, cmap=COLOURS, vmin=-1, vmax=1)
         if captions:
             grid[place].set_title(label(captions[place], 14), size=12 if columns < 5 else 9)
+    if pictures.ndim == 4:
+        return
     bar = panel.colorbar(image, ax=grid, location="bottom", shrink=0.6, aspect=30)
     bar.set_ticks([-1, 0, 1], labels=["wants light", "no weight", "wants dark"])

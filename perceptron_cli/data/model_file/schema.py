@@ -14,8 +14,8 @@ from perceptron_cli.data.own_activation import absent_activation
 from perceptron_cli.hidden.kinds import KINDS
 from perceptron_cli.hidden.layer import FixedLayer
 from perceptron_cli.hidden.none import NoLayer
-from perceptron_cli.models.dataset import Album, Dataset, Pairs
-from perceptron_cli.models.encodings import Encoding, Numbers, Pictures
+from perceptron_cli.models.dataset import Album, Dataset, Embedding, Pairs
+from perceptron_cli.models.encodings import Encoding, Marks, Numbers, Pictures
 from perceptron_cli.models.memory import Memory
 from perceptron_cli.models.model import Model
 from perceptron_cli.models.recogniser import Recogniser
@@ -29,7 +29,12 @@ JOBS: dict[str, tuple[type[Model], type[Dataset]]] = {
     "pairs": (Memory, Pairs),
     "examples": (Recogniser, Album),
 }
-ENCODINGS: dict[str, Any] = {"pictures": Pictures, "numbers": Numbers, "table": Table}
+ENCODINGS: dict[str, Any] = {
+    "pictures": Pictures,
+    "marks": Marks,
+    "numbers": Numbers,
+    "table": Table,
+}
 
 # Each key in the file, the field that it fills, and its type. Null leaves the field's default.
 Keys = list[tuple[str, str, Any]]
@@ -41,6 +46,7 @@ SETTINGS: Keys = [
     ("rate", "rate", float),
     ("epochs", "epochs", int),
     ("steps", "steps", int),
+    ("colour", "colour", bool),
     ("balance", "balance", bool),
     ("hold_out", "hold_out", float),
 ]
@@ -73,7 +79,8 @@ def saved(model: Model) -> Json:
         "job": model.job,
         "names": list(model.names),
         "counts": list(model.counts),
-        "inputs": kept and grey(kept.values),
+        "inputs": kept and (kept.values if kept.encoding.shape[2:] else grey(kept.values)),
+        "features": kept and kept.embedding and kept.embedding.features,
         "colours": kept.values if kept and kept.values.ndim == 4 else None,
         "targets": targets.given,
         "unmix": targets.unmix and _saved_layer(targets.unmix),
@@ -108,7 +115,7 @@ def restored(saved: Saved) -> Model:
     coding = Coding(*(saved.part("coding").get(key, float) for key in ("scale", "offset")))
     need(coding.scale > 0, "coding")
     wanted = saved.array("targets", len(names), None) if saved.has("targets") else None
-    need(wanted is None or (wanted.ndim == 3) == (wanted.dtype == np.uint8), "targets")
+    need(wanted is None or (wanted.ndim > 2) == (wanted.dtype == np.uint8), "targets")
     targets: Targets = NameUnits(len(names), wanted, saved.optional("spread", float))
     if kind is Memory and wanted is not None:
         unmix = _layer(saved.part("unmix"), wanted[0].size) if saved.has("unmix") else None
@@ -118,14 +125,13 @@ def restored(saved: Saved) -> Model:
 
     data = None
     if saved.has("inputs") or kind is Memory:
-        key, shape = ("colours", [*shape[:2], 3]) if saved.has("colours") else ("inputs", shape)
-        values = saved.array(key, sum(counts), *shape)
-        need((values.dtype == np.uint8) == (values.ndim > 2), "inputs")
-        labels = np.repeat(np.arange(len(names)), counts)
-        sources = [f"the stored picture of {names[label]}" for label in labels.tolist()]
-        shapes = [tuple(shape) for shape in saved.fields.get("card_shapes") or ()]
-        data = data_kind(encoding, values, labels, names, sources, wanted, shapes)
-        need([card.shape for card in data.cards()] == shapes, "card_shapes")
+        data = _dataset(
+            saved,
+            data_kind(
+                encoding, np.zeros(0), np.repeat(np.arange(len(names)), counts), names, [], wanted
+            ),
+            fixed,
+        )
     settings = Settings(**_fields(saved.part("settings"), SETTINGS))
     outcome = Outcome(**_fields(saved.part("outcome"), OUTCOME))
     need(settings.rule in ("exact", "hebb", "online"), "rule")
@@ -140,6 +146,24 @@ def restored(saved: Saved) -> Model:
     return kind(
         *parts, names, counts, settings, outcome, bounds, data, **kind.restored_fields(saved)
     )
+
+
+def _dataset(saved: Saved, data: Dataset, fixed: FixedLayer) -> Dataset:
+    """Fill in the inputs, and all that goes with them."""
+    count, shape = len(data.labels), data.encoding.shape
+    data.values = saved.array("colours" if saved.has("colours") else "inputs", count, None)
+    if saved.has("features"):  # the pictures are then only thumbnails
+        assert isinstance(data.encoding, Pictures), "bad features"
+        data.embedding = Embedding(
+            fixed, data.encoding, saved.floats("features", count, fixed.units)
+        )
+        data.encoding = data.encoding.in_shape(*(shape := data.values.shape[1:3]))
+    need(data.values.shape[1:] in (shape, shape[:2], (*shape[:2], 3)), "inputs")
+    need((data.values.dtype == np.uint8) == (len(shape) > 1), "inputs")
+    data.sources = [f"the stored picture of {data.names[label]}" for label in data.labels.tolist()]
+    data.card_shapes = [tuple(shape) for shape in saved.fields.get("card_shapes") or ()]
+    need([card.shape[:2] for card in data.cards()] == data.card_shapes, "card_shapes")
+    return data
 
 
 def _saved_layer(layer: Layer) -> Json:

@@ -2,8 +2,9 @@
 
 import io
 import os
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import groupby, islice
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -29,6 +30,7 @@ FORMATS = {
     "webp": "WEBP",
     "avif": "AVIF",
 }
+READ_AHEAD = 128  # pictures
 UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -84,7 +86,7 @@ def read_picture(
 
 def read_pictures(
     paths: Sequence[str], shape: Shape | Callable[[Shape], Shape], listener: Listener
-) -> Generator[Picture | InputError, None, None]:
+) -> Iterator[Picture | InputError]:
     """Yield each file's picture, or its error."""
 
     def read(path: str) -> Picture | InputError:
@@ -95,20 +97,27 @@ def read_pictures(
 
     # Threads pay only where decoding, which needs no GIL, outweighs Pillow's Python code.
     large = os.path.isfile(paths[0]) and os.path.getsize(paths[0]) > 30_000
-    with our_settings:
-        for picture in (threaded_map if large else map)(read, paths):
-            yield picture.noted(listener) if isinstance(picture, Picture) else picture
+    for start in range(0, len(paths), READ_AHEAD):
+        with our_settings:
+            some = list((threaded_map if large else map)(read, paths[start : start + READ_AHEAD]))
+        yield from (one.noted(listener) if isinstance(one, Picture) else one for one in some)
 
 
 def every_picture(
     paths: Sequence[str], shape: Shape | Callable[[Shape], Shape], listener: Listener
 ) -> Iterator[Picture]:
     """Yield each file's picture, and stop at the first that cannot be read."""
-    with closing(read_pictures(paths, shape, listener)) as pictures:
-        for picture in pictures:
-            if isinstance(picture, InputError):
-                raise picture
-            yield picture
+    for picture in read_pictures(paths, shape, listener):
+        if isinstance(picture, InputError):
+            raise picture
+        yield picture
+
+
+def batches(pictures: Iterable[Picture], most: int) -> Iterator[list[Picture]]:
+    """Yield runs of pictures of one height and width, each of up to about `most` pixels."""
+    for (height, width), run in groupby(pictures, lambda picture: picture.pixels.shape[:2]):
+        while batch := list(islice(run, most // (height * width) + 1)):
+            yield batch
 
 
 def _stretched(image: Image.Image, shape: Shape) -> Array:

@@ -1,7 +1,7 @@
 """Turn folders of pictures and of cards into a dataset."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -9,13 +9,14 @@ from perceptron_cli import limits
 from perceptron_cli.core.patterns import Array, Shape
 from perceptron_cli.core.pixels import RECOGNISER_PIXELS, shrunk, stacked
 from perceptron_cli.data.pictures import folders
-from perceptron_cli.data.pictures.reading import every_picture, picture_shape
+from perceptron_cli.data.pictures.reading import batches, every_picture, picture_shape
 from perceptron_cli.data.source import Source
 from perceptron_cli.errors import InputError
-from perceptron_cli.listener import Listener
+from perceptron_cli.listener import SILENT, Listener
 from perceptron_cli.models.dataset import Album, Dataset, Pairs
 from perceptron_cli.models.encodings import Encoding, Pictures
 
+BATCH_PIXELS = 750_000  # which are 32 photos for the pretrained layer
 CARD_PIXELS = 512 * 512
 
 
@@ -24,7 +25,7 @@ def read_folders(
 ) -> Dataset:
     """Read the pictures and any cards, for a model with this encoding and these names, if any."""
     folder = str(source.inputs)
-    if encoding and not isinstance(encoding, Pictures):
+    if encoding is not None and not isinstance(encoding, Pictures):
         raise InputError(f"This model was made from numbers, and {folder} holds pictures.")
     groups, album = folders.named_files(folder, known, listener)
     limits.check(len(groups), limits.NAMES, f"names in {folder}")
@@ -48,23 +49,29 @@ def read_folders(
     limits.check(
         len(paths) * shape[0] * shape[1], limits.FILE_BYTES, "pixels in all", "Try --size."
     )
-    pictures, originals = [], set()
-    for picture in every_picture(
-        paths, encoding.read_shape if encoding else shape if album else (*shape, 3), listener
-    ):
-        pictures.append(picture.pixels)
-        originals.add(picture.original)
+    encoding = encoding or Pictures(shape, binarize=source.binarize)
+    pictures: list[Array] = []
+    originals: set[Shape] = set()
+    for batch in batches(every_picture(paths, encoding.read_shape, listener), BATCH_PIXELS):
+        pictures += list(encoding.kept(stacked([picture.pixels for picture in batch])))
+        originals.update(picture.original for picture in batch)
         listener.progress("Reading", len(pictures), len(paths))
     values = stacked(pictures)
-    encoding = encoding or Pictures(shape, binarize=source.binarize, reads_colour=not album)
     size = f"{shape[1]}x{shape[0]}"
-    if len(originals) > 1:
+    if len(originals) > 1 and album and chosen:  # its size then depends on the layer
+        listener.note(f"The pictures have {len(originals)} sizes, and are brought to one.")
+    elif len(originals) > 1:
         listener.note(f"The pictures have {len(originals)} sizes. All are now {size}.")
     elif originals != {shape} and chosen and not album:
         listener.note(f"The pictures were shrunk to {size}. Choose another with --size.")
     labels = np.repeat(np.arange(len(names)), [len(group) for group in groups.values()])
-    data = (Album if album else Pairs)(encoding, values, labels, names, paths)
+    data = (Album if album else Pairs)(encoding, values, labels, names, paths, reread=_reread)
     return data.with_cards(cards).in_order()
+
+
+def _reread(paths: Sequence[str], encoding: Pictures) -> Iterator[Array]:
+    for batch in batches(every_picture(paths, encoding.read_shape, SILENT), BATCH_PIXELS):
+        yield stacked([picture.pixels for picture in batch])
 
 
 def _usual_shape(paths: list[str]) -> Shape:
@@ -75,9 +82,9 @@ def _usual_shape(paths: list[str]) -> Shape:
 
 def _cards(paths: list[str], listener: Listener) -> list[Array]:
     """Read cards at their own size, unless that is huge, and never crop or squeeze one."""
-    pictures = list(every_picture(paths, lambda shape: shrunk(shape, CARD_PIXELS), listener))
-    height, width = np.max([picture.pixels.shape for picture in pictures], axis=0).tolist()
+    pictures = list(every_picture(paths, lambda shape: (*shrunk(shape, CARD_PIXELS), 3), listener))
+    height, width = np.max([picture.pixels.shape[:2] for picture in pictures], axis=0).tolist()
     limits.check(len(paths) * height * width, limits.FILE_BYTES, "pixels in all the cards")
     if {picture.original for picture in pictures} != {(height, width)}:
         listener.note(f"The cards were fitted, whole, onto {width}x{height} pixels.")
-    return [picture.pixels for picture in pictures]
+    return [stacked([picture.pixels])[0] for picture in pictures]
