@@ -11,6 +11,7 @@ from harness import best_environment
 
 SECTIONS = {
     **dict.fromkeys(("faces", "repair", "digits", "tables"), "accuracy"),
+    **dict.fromkeys(("flowers", "cifar", "paper", "forward_pass"), "photos"),
     **dict.fromkeys(("strangers", "held_out", "probabilities"), "honesty"),
     **dict.fromkeys(
         ("pairs", "folders", "training", "table", "kernel", "scale", "terminal"), "speed"
@@ -18,7 +19,7 @@ SECTIONS = {
 }
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("data", type=Path, help="a folder that holds orl/, mnist-t10k/ and tables/")
+parser.add_argument("data", type=Path, help="a folder of data sets: see docs/performance.md")
 parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; by default all")
 parser.add_argument("--fashion", type=Path, default="/usr/share/datasets/fashion-mnist")
 arguments = parser.parse_args()
