@@ -117,24 +117,24 @@ class Solution:
         known = (
             rule.doubts(self.features[self.tried], best, scores.max(axis=1), barred)
             if len(best)
-            else np.zeros(0)
+            else np.zeros((2, 0))
         )
         rows, others, top = self._strangers()
-        strangers = rule.doubts(self.features[rows], others, top) if len(rows) else np.zeros(0)
+        strangers = rule.doubts(self.features[rows], others, top) if len(rows) else np.zeros((2, 0))
         bounds = bounds_for(
             self.counts, view_distance(self.inputs, self.layer), strangers, known, labels
         )
 
-        refused = named = None
-        if len(known) and not self.lone.any():
+        rule, refused, named = rule._replace(bounds=bounds), None, None
+        if len(best) and not self.lone.any():
             refused = float(
-                np.average(known > bounds[best], weights=self.left_out.weights(self.counts))
+                np.average(rule.beyond(known, best) > 1, weights=self.left_out.weights(self.counts))
             )
         if len(self.counts) > 2 and len(
             rows
         ):  # of two names, one left out leaves no choice to make
-            named = (float((strangers <= bounds[others]).sum()) + 0.5) / (len(rows) + 1)
-        return rule._replace(bounds=bounds), refused, named
+            named = (float((rule.beyond(strangers, others) <= 1).sum()) + 0.5) / (len(rows) + 1)
+        return rule, refused, named
 
     def _strangers(self) -> tuple[Array, Array, Array]:
         """Leave out each name in turn. Return the rows, and their best names and scores."""

@@ -1,7 +1,8 @@
 """When a model says "unknown": one rule, whose bounds come from the stored pictures alone.
 
 A cue's doubt is its distance from the nearest stored picture or view of its best name, over the
-square root of that name's score. The cue is known if its doubt is within the name's bound.
+square root of that name's score. The cue is known if its doubt is within the name's bound. Where a
+name has enough examples, the distance must also be one that they reach themselves.
 """
 
 from typing import NamedTuple
@@ -16,16 +17,17 @@ VIEW_BOUND = 1.1  # times the distance to a picture's own crops: the bound, with
 KNOWN_BOUND = 1.3  # ...or times the largest doubt of an example left out, if that is less
 STRANGERS_NAMED = 0.025  # the share at which the other names set their bound
 TELLING_NAMES = 10  # with so many names, that bound counts as much as the views' does
-KNOWN_REFUSED = 0.05  # the most that a name with many examples is refused
+KNOWN_REFUSED = 0.035  # of a name with many examples, for their doubt
+TOO_FAR = 0.03  # ...and, mostly the same ones, for their distance
 ENOUGH = 8  # examples of a name, to trust a gap between them and strangers
-MANY = 40  # left-out examples, from which a name is judged on its own
+MANY = 100  # left-out examples, from which a name is judged on its own
 
 
 class Familiarity(NamedTuple):
     scorer: Layer  # linear units for the names, on the fixed layer's features
     prototypes: Array  # (P, F): stored features are offset + gain * the pattern of each row
     owners: Array  # (P,): the name of each
-    bounds: Array  # (C,)
+    bounds: Array  # (2, C): on the distance, and on the doubt
     offset: float = 0.0
     gain: float = 1.0
     power: float = 0.5  # of the score. This and `ceiling` differ in models of format version 1
@@ -43,7 +45,7 @@ class Familiarity(NamedTuple):
     def doubts(
         self, features: Array, best: Array, scores: Array, barred: Array | None = None
     ) -> Array:
-        """Return each cue's doubt. `barred` (cues, P) marks prototypes that it may not look at."""
+        """Return distances and doubts, (2, cues). `barred` marks prototypes that a cue skips."""
         squares = np.empty(len(best))
         for name in np.unique(best):
             rows, own = np.flatnonzero(best == name), np.flatnonzero(self.owners == name)
@@ -52,43 +54,51 @@ class Familiarity(NamedTuple):
             if barred is not None:
                 between[barred[np.ix_(rows, own)]] = 1e30
             squares[rows] = between.min(axis=1)
-        return np.asarray(np.sqrt(squares) / np.clip(scores, 1e-12, self.ceiling) ** self.power)
+        distances, shares = np.sqrt(squares), np.clip(scores, 1e-12, self.ceiling) ** self.power
+        return np.array([distances, distances / shares])
 
     def strangeness(self, features: Array, best: Array) -> Array:
         """Return each cue's doubt as a multiple of its best name's bound. Up to 1 is known."""
         scores = self.scorer.fields(features)[np.arange(len(best)), best]
-        return np.asarray(self.doubts(features, best, scores) / np.maximum(self.bounds[best], 1e-9))
+        return self.beyond(self.doubts(features, best, scores), best)
+
+    def beyond(self, doubts: Array, best: Array) -> Array:
+        return np.asarray((doubts / np.maximum(self.bounds[:, best], 1e-9)).max(axis=0))
 
 
 def bounds_for(
     counts: Array, view_distance: float, strangers: Array, known: Array, labels: Array
 ) -> Array:
-    """Return each name's bound, from the doubts of names left out and of examples left out.
+    """Return each name's bounds, from the `doubts` of names left out and of examples left out.
 
     The views set a strict bound. It moves towards the one that few `strangers` pass as there are
     more names, and rises to admit a name's `known` examples as there are more of those.
     """
-    bound = VIEW_BOUND * view_distance
-    if len(known) > 2:  # pictures of a name may differ by much less than crops do
-        bound = min(bound, KNOWN_BOUND * known.max())
-    passed = _quantile(strangers, STRANGERS_NAMED) if len(strangers) else 0
-    if passed:
-        trust = 1 / (1 + (TELLING_NAMES / len(counts)) ** 2)
+    bound, passed = VIEW_BOUND * view_distance, 0.0
+    if len(labels) > 2:  # pictures of a name may differ by much less than crops do
+        bound = min(bound, KNOWN_BOUND * known[1].max())
+    if strangers.size:
+        passed, trust = (
+            _quantile(strangers[1], STRANGERS_NAMED),
+            1 / (1 + (TELLING_NAMES / len(counts)) ** 2),
+        )
         # The next stranger may well be nearer than any of a few were, so those leave a margin.
         bound = min(passed * (1 - 1 / (len(counts) + 3)), bound ** (1 - trust) * passed**trust)
-    bounds = np.full(len(counts), bound)
+    bounds = np.full((2, len(counts)), bound)
     for name, count in enumerate(counts.tolist()):
         # A name with few examples of its own is judged with the names that have about as many.
         alike = (counts[labels] <= 2 * count) & (2 * counts[labels] >= count)
-        own = known[labels == name] if (labels == name).sum() >= MANY else known[alike]
+        distances, doubts = known[:, labels == name if (labels == name).sum() >= MANY else alike]
         # Left out, one of few examples is far stranger than a new picture would be.
-        refused = KNOWN_REFUSED + 5 / count**2 + 0.5 / max(len(own), 1e-9)
-        bounds[name] = max(bound, _quantile(own, 1 - refused)) if refused < 1 else bound
-        if count >= ENOUGH and len(own):  # a clear gap up to the strangers is split
-            bounds[name] = max(
-                bounds[name],
-                min(KNOWN_BOUND * own.max(), (own.max() * passed) ** 0.5) * (passed > own.max()),
-            )
+        refused = KNOWN_REFUSED + 5 / count**2 + 0.5 / max(len(doubts), 1e-9)
+        if refused >= 1:
+            continue
+        bounds[:, name] = max(bound, _quantile(doubts, 1 - refused))
+        if count >= ENOUGH and passed > doubts.max():  # a clear gap up to the strangers is split
+            gap = min(KNOWN_BOUND * doubts.max(), (doubts.max() * passed) ** 0.5)
+            bounds[:, name] = max(bounds[1, name], gap)
+        elif count >= ENOUGH:  # a few odd examples raise the bound, and let in what is like none
+            bounds[0, name] = max(bound, _quantile(distances, 1 - TOO_FAR))
     return bounds
 
 

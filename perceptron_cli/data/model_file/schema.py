@@ -94,7 +94,7 @@ def saved(model: Model) -> Json:
             "scorer": _saved_layer(rule.scorer),
             "prototypes": rule.prototypes,
             "owners": rule.owners.tolist(),
-            "bounds": rule.bounds.tolist(),
+            "bounds": rule.bounds.ravel().tolist(),
             **_keyed(rule, DOUBT),
         },
         **model.saved(),
@@ -193,11 +193,12 @@ def _layer(saved: Saved, width: int) -> Layer:
 
 def _familiarity(saved: Saved, names: int, fixed: FixedLayer) -> Familiarity:
     scorer = _layer(saved.part("scorer"), fixed.units)
-    owners, bounds = np.array(saved.each("owners", int)), np.array(saved.each("bounds", float))
-    prototypes, numbers = saved.array("prototypes", len(owners), fixed.units), _fields(saved, DOUBT)
-    need(
-        scorer.shape[0] == len(bounds) == names and set(owners) == set(range(names)), "familiarity"
+    owners, bounds = (
+        np.array(saved.each("owners", int)),
+        np.reshape(saved.each("bounds", float), (2, names)),
     )
+    prototypes, numbers = saved.array("prototypes", len(owners), fixed.units), _fields(saved, DOUBT)
+    need(scorer.shape[0] == names and set(owners) == set(range(names)), "familiarity")
     need(numbers["power"] in (0.5, 1) and max(map(abs, numbers.values())) < 1e15, "familiarity")
     return Familiarity(scorer, prototypes, owners, bounds, **numbers)
 

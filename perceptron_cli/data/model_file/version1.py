@@ -26,10 +26,7 @@ def restored(saved: Saved) -> Model:
 
 
 def _as_doubt(rule: Json, names: int) -> None:
-    """Version 1 asked for score >= threshold * distance and distance <= reach, from a name's mean.
-
-    That is distance / min(score, threshold * reach) <= 1 / threshold.
-    """
-    threshold = max(rule["threshold"], 1e-9)
-    rule.update(prototypes=rule["centres"], owners=list(range(names)), offset=0, gain=1, power=1)
-    rule.update(bounds=[1 / threshold] * names, ceiling=threshold * rule["reach"])
+    """Version 1 wanted distance <= reach and score >= threshold * distance, from a mean."""
+    rule.update(prototypes=rule["centres"], owners=list(range(names)), offset=0, gain=1)
+    bounds = [rule["reach"]] * names + [1 / max(rule["threshold"], 1e-12)] * names
+    rule.update(bounds=bounds, power=1, ceiling=1e9)
