@@ -45,7 +45,7 @@ def forms(data: Dataset, settings: Settings) -> Iterator[Dataset]:
     )
     if not settings.colour:
         if are_marks(data.values) and not settings.request().pretrained:
-            marks = Marks(plain.shape, plain.span, plain.binarize)
+            marks = Marks(plain.shape, plain.span, plain.binarize).from_table(plain.heading)
             batches = data.reread(data.sources, marks) if data.reread else [data.values]
             values = np.concatenate([centred(batch, marks.shape) for batch in batches])
             things = data.values.ndim == 4 and are_solid(values)  # their colour may matter later
@@ -119,8 +119,12 @@ def _pretrained(
     assert data.embedding is not None
     features = data.embedding.features[rows]
     choice = choose([NoLayer(features.shape[1:])], features, groups, settings)
+    # Its features are made for telling things apart, and do best under a firm ridge.
     return data, choice._replace(
-        layer=layer, inputs=data.values[rows], features=Features.of(features)
+        ridge=max(choice.ridge, 1 / layer.units),
+        layer=layer,
+        inputs=data.values[rows],
+        features=Features.of(features),
     )
 
 

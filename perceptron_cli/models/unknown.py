@@ -17,8 +17,8 @@ VIEW_BOUND = 1.1  # times the distance to a picture's own crops: the bound, with
 KNOWN_BOUND = 1.3  # ...or times the largest doubt of an example left out, if that is less
 STRANGERS_NAMED = 0.025  # the share at which the other names set their bound
 TELLING_NAMES = 10  # with so many names, that bound counts as much as the views' does
-KNOWN_REFUSED = 0.035  # of a name with many examples, for their doubt
-TOO_FAR = 0.03  # ...and, mostly the same ones, for their distance
+KNOWN_REFUSED = 0.03  # of a name with many examples, for their doubt
+TOO_FAR = 0.045  # ...and, mostly the same ones, for their distance
 ENOUGH = 8  # examples of a name, to trust a gap between them and strangers
 MANY = 100  # left-out examples, from which a name is judged on its own
 
@@ -88,7 +88,7 @@ def bounds_for(
     for name, count in enumerate(counts.tolist()):
         # A name with few examples of its own is judged with the names that have about as many.
         alike = (counts[labels] <= 2 * count) & (2 * counts[labels] >= count)
-        distances, doubts = known[:, labels == name if (labels == name).sum() >= MANY else alike]
+        doubts = known[1, labels == name if (labels == name).sum() >= MANY else alike]
         # Left out, one of few examples is far stranger than a new picture would be.
         refused = KNOWN_REFUSED + 5 / count**2 + 0.5 / max(len(doubts), 1e-9)
         if refused >= 1:
@@ -98,7 +98,7 @@ def bounds_for(
             gap = min(KNOWN_BOUND * doubts.max(), (doubts.max() * passed) ** 0.5)
             bounds[:, name] = max(bounds[1, name], gap)
         elif count >= ENOUGH:  # a few odd examples raise the bound, and let in what is like none
-            bounds[0, name] = max(bound, _quantile(distances, 1 - TOO_FAR))
+            bounds[0, name] = max(bound, _quantile(known[0, alike], 1 - TOO_FAR))
     return bounds
 
 
