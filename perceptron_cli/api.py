@@ -14,11 +14,11 @@ import numpy as np
 from perceptron_cli import checks
 from perceptron_cli.core.activations import Activation, Function
 from perceptron_cli.core.pixels import RECOGNISER_PIXELS
-from perceptron_cli.data.cues import read_cues
+from perceptron_cli.data.cues import Cues, read_cues
 from perceptron_cli.data.model_file import archive
 from perceptron_cli.data.own_activation import attached, named_activation
-from perceptron_cli.data.source import Source, given
-from perceptron_cli.errors import InputError, as_input_error, listing
+from perceptron_cli.data.source import Source, TableOptions, given
+from perceptron_cli.errors import BadCue, InputError, as_input_error, listing
 from perceptron_cli.listener import SILENT, Listener
 from perceptron_cli.models.answers import Answer, Answers
 from perceptron_cli.models.dataset import Dataset, Pairs
@@ -45,6 +45,9 @@ def store(
     balance: bool = False,
     pair: str = "name",
     label: str | int | None = None,
+    ignore: str | int | Sequence[str | int] = (),
+    encoding: str | None = None,
+    sheet: str | None = None,
     seed: int = 0,
     listener: Listener = SILENT,
 ) -> Model:
@@ -60,7 +63,9 @@ def store(
         balance=bool(balance),
     )
     function = named_activation(activation) if activation else None
-    source = _source(inputs, targets, pair, label, size, binarize, settings)
+    source = _source(
+        inputs, targets, pair, _table(label, encoding, sheet, ignore), size, binarize, settings
+    )
     return _fit(_read(source, None, listener), settings, function, None, listener)
 
 
@@ -82,6 +87,9 @@ def train(
     balance: bool = False,
     pair: str = "name",
     label: str | int | None = None,
+    ignore: str | int | Sequence[str | int] = (),
+    encoding: str | None = None,
+    sheet: str | None = None,
     seed: int | None = None,
     listener: Listener = SILENT,
 ) -> Model:
@@ -98,7 +106,9 @@ def train(
         balance=bool(balance),
         hold_out=checks.number("--hold-out", hold_out, 0, 0.9),
     )
-    source = _source(inputs, targets, pair, label, size, binarize, settings)
+    source = _source(
+        inputs, targets, pair, _table(label, encoding, sheet, ignore), size, binarize, settings
+    )
     if resume is None:
         function = named_activation(activation) if activation else None
         return _fit(_read(source, None, listener), settings, function, None, listener)
@@ -134,6 +144,8 @@ def recall(
     threshold: float | None = None,
     top: int = 0,
     noise: float = 0.0,
+    encoding: str | None = None,
+    sheet: str | None = None,
     seed: int = 0,
     activation: str | Function | None = None,
     listener: Listener = SILENT,
@@ -141,23 +153,26 @@ def recall(
     """Return an answer for each cue in a path, a list of paths, or an array."""
     found: list[Answer] = []
     model = attached(model, activation)
-    for batch in recall_batches(model, cues, raw, guess, threshold, noise, seed, listener):
-        if isinstance(batch, InputError):
+    for batch in recall_batches(
+        model, cues, _table(None, encoding, sheet), raw, guess, threshold, noise, seed, listener
+    ):
+        if isinstance(batch, BadCue):
             raise batch
-        found += batch.each(model.names, checks.whole("--top", top, 0) or 0)
+        found += batch[1].each(model.names, checks.whole("--top", top, 0) or 0)
     return found
 
 
 def recall_batches(
     model: Model,
     cues: Data,
+    table: TableOptions,
     raw: bool,
     guess: bool,
     threshold: float | None,
     noise: float,
     seed: int,
     listener: Listener,
-) -> Iterator[Answers | InputError]:
+) -> Iterator[tuple[Cues, Answers] | BadCue]:
     """Yield answers as they are found, with an error in the place of a cue that cannot be read."""
     checks.one_of(raw=raw, guess=guess, threshold=threshold)
     checks.number("--threshold", threshold)
@@ -171,8 +186,10 @@ def recall_batches(
     )
     model.fixed.prepare(listener)
     answered, stretched = 0, []
-    for batch in read_cues([*map(given, cues if paths else [cues])], model.encoding, listener):
-        if isinstance(batch, InputError):
+    for batch in read_cues(
+        [*map(given, cues if paths else [cues])], model.encoding, table, listener
+    ):
+        if isinstance(batch, BadCue):
             yield batch
             continue
         values = (
@@ -181,7 +198,7 @@ def recall_batches(
         done = 0
         for answers in model.answer(values, raw, guess, threshold):
             rows = range(done, done := done + len(answers.known))
-            yield answers._replace(sources=[batch.names[row] for row in rows])
+            yield batch, answers._replace(sources=[batch.names[row] for row in rows])
             stretched += [
                 batch.names[r]
                 for r in batch.stretched
@@ -206,6 +223,8 @@ def evaluate(
     raw: bool = False,
     pair: str = "name",
     label: str | int | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
     seed: int = 0,
     activation: str | Function | None = None,
     listener: Listener = SILENT,
@@ -216,7 +235,7 @@ def evaluate(
     levels = [checks.number("--noise", level, 0, 1) or 0.0 for level in np.ravel(noise).tolist()]
     model = attached(model, activation)
     model.fixed.prepare(listener)
-    data = _read(_source(inputs, targets, pair, label), model, listener)
+    data = _read(_source(inputs, targets, pair, _table(label, encoding, sheet)), model, listener)
     results = evaluation.evaluate(
         model, data, levels, raw, checks.whole("--seed", seed, 0) or 0, listener
     )
@@ -229,6 +248,9 @@ def add(
     targets: Data = None,
     *,
     pair: str = "name",
+    label: str | int | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
     activation: str | Function | None = None,
     listener: Listener = SILENT,
 ) -> Model:
@@ -236,7 +258,7 @@ def add(
     from perceptron_cli.models.editing import merged, stored_pictures
 
     old, function = stored_pictures(model), attached(model, activation).network.output.activation
-    new = _read(_source(inputs, targets, pair), old, listener)
+    new = _read(_source(inputs, targets, pair, _table(label, encoding, sheet)), old, listener)
     if old.embedding:
         new = new.embedded(old.embedding.layer, old.embedding.encoding, listener)
     return _fit(merged(old, new, listener), model.settings, function, None, listener)
@@ -270,11 +292,18 @@ def save(model: Model, path: File) -> None:
         archive.save(model, Path(path))
 
 
+def _table(
+    label: object, encoding: str | None, sheet: str | None, ignore: object = ()
+) -> TableOptions:
+    ignored = [str(column) for column in (ignore if isinstance(ignore, list | tuple) else [ignore])]
+    return TableOptions(None if label is None else str(label), ignored, encoding, sheet)
+
+
 def _source(
     inputs: Data,
     targets: Data,
     pair: str,
-    label: str | int | None = None,
+    table: TableOptions,
     size: str | tuple[int, int] | None = None,
     binarize: bool = False,
     settings: Settings | None = None,
@@ -283,7 +312,7 @@ def _source(
         given(inputs),
         None if targets is None else given(targets),
         checks.choice("--pair", pair, "name", "order"),
-        None if label is None else str(label),
+        table,
         checks.picture_shape(size),
         bool(binarize),
     )

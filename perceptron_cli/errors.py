@@ -8,6 +8,14 @@ class InputError(Exception):
     """Bad input or usage. The message names the cause and what to do about it."""
 
 
+class BadCue(InputError):
+    """One cue cannot be read. The others can still be answered."""
+
+    def __init__(self, cue: str, message: str) -> None:
+        super().__init__(message)
+        self.cue = cue
+
+
 def listing(items: Sequence[object], most: int = 10) -> str:
     """Join items for a message: "a, b and 7 more"."""
     shown = ", ".join(str(item) for item in items[:most])

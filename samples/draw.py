@@ -9,6 +9,7 @@ import random
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 from PIL import Image, ImageChops, ImageDraw, ImageFont
 
 from perceptron_cli.repair.speckle import speckle
@@ -222,6 +223,14 @@ def write_fruit(name: str, each: int, chance: random.Random) -> None:
             table.writerow([*sizes, chance.choice(skins[fruit]), fruit])
 
 
+def write_workbook(stem: str) -> None:
+    book = openpyxl.Workbook()
+    with (HERE / f"{stem}.csv").open(newline="") as file:
+        for row in csv.reader(file):
+            book.active.append([float(cell) if cell[0].isdigit() else cell for cell in row])
+    book.save(HERE / f"{stem}.xlsx")
+
+
 BALLOONS = {"red": (225, 50, 60), "green": (30, 150, 70), "blue": (60, 100, 250)}  # equally grey
 
 
@@ -281,6 +290,7 @@ def main() -> None:
         save(Image.fromarray(pixels.repeat(4, 0).repeat(4, 1)), f"letters/{letter}.png")
     write_fruit("fruit.csv", 40, chance)
     write_fruit("new-fruit.csv", 2, chance)
+    write_workbook("fruit")
     for name, colour in BALLOONS.items():
         for number in range(1, 9):
             save(balloon(colour, chance), f"balloons/{name}/{number}.png")

@@ -42,6 +42,10 @@ FORMS = {
     "row numbers": "".join(f"{n or ''},{line}\n" for n, line in enumerate(FRUIT.splitlines())),
     "quotes after spaces": FRUIT.replace(",red", ', "red"'),
     "capitals": FRUIT.replace("red", "RED", 5).replace("weight_g", "Weight g"),
+    "utf-16": FRUIT.encode("utf-16"),
+    "white space": FRUIT.replace(",", "   ").replace("\n", " \n "),
+    "types and roles": f"{HEADER}\n{'continuous,' * 3}discrete,discrete\n,,,,class\n{BODY}",
+    "money": re.sub(r"(?m)^([\d.]+)", r"₹ \1", FRUIT),
     "gzip": gzip.compress(FRUIT.encode()),
 }
 
@@ -123,8 +127,8 @@ def test_a_header_of_numbers_is_not_a_row(cli):
         (FRUIT + "inf,1,1,red,plum\n", "infinity"),
         (re.sub(r"(?m)^([\d.]+)", r"\1 g", FRUIT), "units"),
         ('a,b\n"1,234",x\n"2,345",y\n', "thousands or decimals"),
-        (FRUIT.replace("plum", "plüm").encode("cp1252"), "UTF-8"),
-        (FRUIT.encode("utf-16"), "UTF-8"),
+        (FRUIT.replace("plum", "plüm").encode("cp1252"), "--encoding cp1252"),
+        (FRUIT.encode("utf-16-le"), "--encoding utf-16-le"),
         (FRUIT.replace("\n", ",same\n"), "Every row has same"),
         (gzip.compress(FRUIT.encode())[:200], "cut-off gzip"),
         (HEADER, "one line"),
@@ -161,7 +165,7 @@ def test_a_bad_first_row_is_not_taken_for_a_title(cli, row):
 
 def test_an_open_quote_cannot_swallow_rows(cli):
     write("a.csv", FRUIT.replace(",plum\n", ',"plum\n', 30).replace(',"plum\n', ",plum\n", 29))
-    cli.refuses("store a.csv -o w.npz", saying="row 90, fruit: a quote is not closed")
+    cli.refuses("store a.csv -o w.npz", saying="line 91, column 5: a quote is not closed")
 
 
 @pytest.mark.parametrize("title", ["sample_id", "Unnamed: 0", "FruitId"])

@@ -8,6 +8,9 @@ def add(
     inputs: options.Inputs,
     targets: options.Targets = None,
     pair: options.Pair = "name",
+    label: options.Label = None,
+    encoding: options.TextEncoding = None,
+    sheet: options.Sheet = None,
     activation: options.OwnActivation = None,
     as_json: options.Json = False,
 ) -> None:
@@ -25,7 +28,15 @@ def add(
 
     with locked(model), Reporter() as listener:
         changed = api.add(
-            api.load(model), inputs, targets, pair=pair, activation=activation, listener=listener
+            api.load(model),
+            inputs,
+            targets,
+            pair=pair,
+            label=label,
+            encoding=encoding,
+            sheet=sheet,
+            activation=activation,
+            listener=listener,
         )
         api.save(changed, model)
     raise Exit(report(changed, model, as_json))

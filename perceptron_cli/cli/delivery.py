@@ -1,75 +1,153 @@
-"""Send each answer of `recall` wherever it is wanted: the screen, a file and a plot."""
+"""Send each answer of `recall` wherever it is wanted: the screen, files, folders and a plot."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.data.files import is_folder
-from perceptron_cli.data.outputs import Destination
-from perceptron_cli.errors import InputError
+from perceptron_cli.data.cues import Cues
+from perceptron_cli.data.files import check_output, is_folder
+from perceptron_cli.errors import BadCue
 from perceptron_cli.models.answers import Answer, Answers
 from perceptron_cli.models.model import Model
 from perceptron_cli.show import answers as show
-from perceptron_cli.show.output import Reporter, on_terminal
+from perceptron_cli.show.output import Reporter, on_terminal, record
 
 MOST_DRAWN = 4  # cues, in the terminal
 MOST_PLOTTED = 12
 
 
-class Delivery:
+class Outlet:
+    """One place where answers go."""
+
+    def take(self, cues: Cues, answers: Answers, each: Sequence[Answer]) -> None:
+        """Take a batch of answers, both as arrays and one by one."""
+
+    def miss(self, error: BadCue) -> None:
+        """Hear of a cue that could not be read."""
+
+    def finish(self, reporter: Reporter) -> None:
+        """Write whatever was gathered."""
+
+
+class Screen(Outlet):
     def __init__(
-        self,
-        model: Model,
-        cues: list[str],
-        tell: Callable[[Answer], None],
-        destination: Destination | None,
-        plot: Path | None,
-        clean: bool,
-        top: int,
+        self, model: Model, cues: list[str], tell: Callable[[Answer], str], clean: bool
     ) -> None:
-        self.model, self.tell, self.destination = model, tell, destination
-        self.plot, self.clean, self.top = plot, clean, top
-        self.plotted: list[list[tuple[str, Array]]] = []
+        self.model, self.tell, self.clean = model, tell, clean
         few = len(cues) <= MOST_DRAWN and not any(map(is_folder, cues))
         self.draws = tell is show.as_sentence and few
 
-    def deliver(self, batches: Iterable[Answers | InputError], reporter: Reporter) -> int:
-        """Deliver every answer, and return the exit code."""
-        code = 0
-        for batch in batches:
-            if isinstance(batch, InputError):
-                reporter.error(str(batch))
-                code = 2
-                continue
-            if on_terminal():
-                reporter.clear()
-            self._deliver(batch)
-            code = max(code, int(not batch.known.all()))
-        if self.destination:
-            self.destination.finish()
-        if self.plot and self.plotted:
-            from perceptron_cli.show.plots import recalled
+    def take(self, cues: Cues, answers: Answers, each: Sequence[Answer]) -> None:
+        if not (self.draws and len(cues.names) <= MOST_DRAWN and answers.cues.ndim > 2):
+            print("\n".join(map(self.tell, each)))
+            return
+        from perceptron_cli.show.sketches import pictures
 
-            recalled(self.plot, self.plotted[:MOST_PLOTTED])
-            if len(self.plotted) > MOST_PLOTTED:
-                reporter.note(f"{self.plot} shows the first {MOST_PLOTTED} cues.")
-        return code
+        for row, answer in enumerate(each):
+            pictures(show.panels(self.model, answers, row, self.clean))
+            print(self.tell(answer))
 
-    def _deliver(self, answers: Answers) -> None:
-        model, destination = self.model, self.destination
-        self.draws &= len(answers.known) <= MOST_DRAWN and answers.cues.ndim > 2
-        if destination:
-            destination.check_room(len(answers.known))
-        if destination and destination.numbers:
-            destination.rows.append(show.output_numbers(model, answers, self.clean))
-        for row, answer in enumerate(answers.each(model.names, self.top)):
-            if destination and not destination.numbers and answer.name is not None:
-                destination.add_picture(answer.cue, show.output(model, answers, row, self.clean))
-            if self.plot and len(self.plotted) <= MOST_PLOTTED:
-                panels = show.panels(model, answers, row, self.clean)
-                self.plotted.append(show.captioned(answer, panels))
-            if self.draws:
-                from perceptron_cli.show.sketches import pictures
+    def miss(self, error: BadCue) -> None:
+        if self.tell is show.as_json:
+            record(cue=error.cue, error=str(error))
 
-                pictures(show.panels(model, answers, row, self.clean))
-            self.tell(answer)
+
+class Outputs(Outlet):
+    """The network's outputs, as pictures or as an array."""
+
+    def __init__(
+        self, model: Model, option: str, inputs: list[str], clean: bool, force: bool
+    ) -> None:
+        from perceptron_cli.data.outputs import Destination
+
+        self.model, self.clean = model, clean
+        self.destination = Destination(option, inputs[0], inputs[1:], force)
+
+    def take(self, cues: Cues, answers: Answers, each: Sequence[Answer]) -> None:
+        self.destination.check_room(len(cues.names))
+        if self.destination.numbers:
+            self.destination.rows.append(show.output_numbers(self.model, answers, self.clean))
+            return
+        for row, answer in enumerate(each):
+            if answer.name is not None:
+                self.destination.add_picture(
+                    answer.cue, show.output(self.model, answers, row, self.clean)
+                )
+
+    def finish(self, reporter: Reporter) -> None:
+        self.destination.finish()
+
+
+class Spreadsheet(Outlet):
+    def __init__(self, path: Path, inputs: list[str], force: bool) -> None:
+        from perceptron_cli.data.answer_table import AnswerTable
+
+        check_output(path, [path.suffix.lower()], inputs, force)
+        self.table = AnswerTable(path)
+
+    def take(self, cues: Cues, answers: Answers, each: Sequence[Answer]) -> None:
+        self.table.add(each, cues.sheet)
+
+    def miss(self, error: BadCue) -> None:
+        self.table.add([error.cue], None)
+
+    def finish(self, reporter: Reporter) -> None:
+        self.table.finish()
+
+
+class Folders(Outlet):
+    def __init__(self, folder: Path) -> None:
+        from perceptron_cli.data.sorting import Sorter
+
+        self.sorter = Sorter(folder)
+
+    def take(self, cues: Cues, answers: Answers, each: Sequence[Answer]) -> None:
+        for answer in each:
+            self.sorter.add(answer.cue, answer.name)
+
+
+class Plot(Outlet):
+    def __init__(self, model: Model, path: Path, clean: bool) -> None:
+        self.model, self.path, self.clean = model, path, clean
+        self.rows: list[list[tuple[str, Array]]] = []
+
+    def take(self, cues: Cues, answers: Answers, each: Sequence[Answer]) -> None:
+        for row, answer in enumerate(each[: MOST_PLOTTED + 1 - len(self.rows)]):
+            self.rows.append(
+                show.captioned(answer, show.panels(self.model, answers, row, self.clean))
+            )
+
+    def finish(self, reporter: Reporter) -> None:
+        from perceptron_cli.show.plots import recalled
+
+        if self.rows:
+            recalled(self.path, self.rows[:MOST_PLOTTED], self.model.encoding)
+        if len(self.rows) > MOST_PLOTTED:
+            reporter.note(f"{self.path} shows the first {MOST_PLOTTED} cues.")
+
+
+def deliver(
+    batches: Iterable[tuple[Cues, Answers] | BadCue],
+    names: Sequence[str],
+    top: int,
+    outlets: Sequence[Outlet],
+    reporter: Reporter,
+) -> int:
+    """Give every answer to every outlet, and return the exit code."""
+    code = 0
+    for batch in batches:
+        if isinstance(batch, BadCue):
+            reporter.error(str(batch))
+            for outlet in outlets:
+                outlet.miss(batch)
+            code = 2
+            continue
+        if on_terminal():
+            reporter.clear()
+        each = list(batch[1].each(names, top))
+        for outlet in outlets:
+            outlet.take(*batch, each)
+        code = max(code, int(not batch[1].known.all()))
+    for outlet in outlets:
+        outlet.finish(reporter)
+    return code

@@ -17,7 +17,7 @@ Inputs = Annotated[
 Targets = Annotated[
     str | None,
     Argument(
-        metavar="[TARGETS]", help="A folder of cards, or an .npy or IDX file of targets or labels."
+        metavar="[TARGETS]", help="A folder of cards, or an array or table of labels or targets."
     ),
 ]
 Output = Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")]
@@ -52,6 +52,15 @@ Pair = Annotated[
 Label = Annotated[
     str | None,
     Option(metavar="COLUMN", help="A table's label column, by name or from 1. Default: the last."),
+]
+Ignore = Annotated[
+    list[str] | None, Option(metavar="COLUMN", help="Leave a table's column out. May repeat.")
+]
+TextEncoding = Annotated[
+    str | None, Option(metavar="NAME", help="A table's text encoding, like cp1252. Default: UTF-8.")
+]
+Sheet = Annotated[
+    str | None, Option(metavar="NAME", help="A workbook's sheet. Default: the first.")
 ]
 Seed = Annotated[int, Option(min=0, metavar="N", help="The seed of all random choices.")]
 Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw a plot: .png, .svg or .pdf.")]

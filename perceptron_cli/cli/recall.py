@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,8 +16,15 @@ def recall(
     output: Annotated[
         str | None,
         Option(
-            "--output", "-o", metavar="PATH", help="Write the output: a picture, .npy or folder."
+            "--output",
+            "-o",
+            metavar="PATH",
+            help="Write a .csv of answers, or the output: a picture, .npy or folder.",
         ),
+    ] = None,
+    sort_into: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Copy each picture to FOLDER/NAME/ or FOLDER/unknown/."),
     ] = None,
     plot: options.Plot = None,
     clean: Annotated[bool, Option("--clean", help="Give the stored card, not the output.")] = False,
@@ -30,6 +38,8 @@ def recall(
     noise: Annotated[
         float, Option(metavar="FRACTION", help="First speckle this share of each cue.")
     ] = 0.0,
+    encoding: options.TextEncoding = None,
+    sheet: options.Sheet = None,
     seed: options.Seed = 0,
     activation: options.OwnActivation = None,
     force: options.Force = False,
@@ -43,19 +53,27 @@ def recall(
     Example: perceptron recall w.npz face.png
     """
     from perceptron_cli import api
-    from perceptron_cli.cli.delivery import Delivery
-    from perceptron_cli.data.outputs import Destination
+    from perceptron_cli.cli import delivery
     from perceptron_cli.data.own_activation import attached
+    from perceptron_cli.data.source import TableOptions
     from perceptron_cli.show import answers as show
     from perceptron_cli.show.output import Reporter
 
     options.check_plot(plot, force, model, output, *cues)
-    ready = attached(api.load(model), activation)
-    destination = None if output is None else Destination(output, str(model), cues, force)
+    ready, inputs = attached(api.load(model), activation), [str(model), *cues]
+    outlets: list[delivery.Outlet] = []
+    if output and output.lower().endswith((".csv", ".tsv")):
+        outlets.append(delivery.Spreadsheet(Path(output), inputs, force))
+    elif output is not None:
+        outlets.append(delivery.Outputs(ready, output, inputs, clean, force))
+    outlets += [delivery.Folders(sort_into)] if sort_into else []
+    outlets += [delivery.Plot(ready, plot, clean)] if plot else []
     tell = show.as_json if as_json else show.as_name if brief else show.in_full()
+    outlets.append(delivery.Screen(ready, cues, tell, clean))
     with Reporter() as listener:
-        batches = api.recall_batches(ready, cues, raw, guess, threshold, noise, seed, listener)
-        code = Delivery(ready, cues, tell, destination, plot, clean, top or 0).deliver(
-            batches, listener
+        table = TableOptions(encoding=encoding, sheet=sheet)
+        batches = api.recall_batches(
+            ready, cues, table, raw, guess, threshold, noise, seed, listener
         )
+        code = delivery.deliver(batches, ready.names, top or 0, outlets, listener)
     raise typer.Exit(code)

@@ -23,6 +23,9 @@ def store(
     balance: options.Balance = False,
     pair: options.Pair = "name",
     label: options.Label = None,
+    ignore: options.Ignore = None,
+    encoding: options.TextEncoding = None,
+    sheet: options.Sheet = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
@@ -54,6 +57,9 @@ def store(
             balance=balance,
             pair=pair,
             label=label,
+            ignore=ignore or (),
+            encoding=encoding,
+            sheet=sheet,
             seed=seed,
             listener=listener,
         )

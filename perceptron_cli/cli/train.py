@@ -36,6 +36,9 @@ def train(
     balance: options.Balance = False,
     pair: options.Pair = "name",
     label: options.Label = None,
+    ignore: options.Ignore = None,
+    encoding: options.TextEncoding = None,
+    sheet: options.Sheet = None,
     seed: Annotated[
         int | None,
         Option(
@@ -77,6 +80,9 @@ def train(
             balance=balance,
             pair=pair,
             label=label,
+            ignore=ignore or (),
+            encoding=encoding,
+            sheet=sheet,
             seed=seed,
             listener=listener,
         )

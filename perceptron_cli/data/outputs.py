@@ -32,7 +32,9 @@ class Destination:
         self.rows: list[Array] = []
         self.taken: set[str] = set()
         if not self.folder:
-            files.check_output(self.path, (*PICTURE_SUFFIXES, ".npy"), inputs, force)
+            files.check_output(
+                self.path, (*PICTURE_SUFFIXES, ".npy", ".csv", ".tsv"), inputs, force
+            )
         elif self.path.exists() and not self.path.is_dir():
             raise InputError(f"Cannot write pictures into {option}: it is not a folder.")
         else:

@@ -14,13 +14,25 @@ Given = str | Array  # a path, or an array from Python
 MEMORY_PIXELS = 256 * 256
 
 
+class TableOptions(NamedTuple):
+    label: str | None = None
+    ignore: Sequence[str] = ()
+    encoding: str | None = None  # of its text
+    sheet: str | None = None
+
+    def refuse(self, name: str) -> None:
+        """Refuse any of these options for what is not a table."""
+        if given := [option for option, value in self._asdict().items() if value]:
+            raise InputError(f"--{given[0]} is for tables, and {name} is not one.")
+
+
 class Source(NamedTuple):
     """INPUTS and TARGETS, and the options that say how to read them."""
 
     inputs: Given
     targets: Given | None = None
     pairing: str = "name"
-    label: str | None = None
+    table: TableOptions = TableOptions()
     shape: Shape | None = None
     binarize: bool = False
     pair_pixels: int = MEMORY_PIXELS  # to which the pictures of pairs are shrunk
@@ -52,6 +64,6 @@ def given(value: Any) -> Given:
     return array
 
 
-def called(value: Given, role: str) -> str:
+def called(value: Given | None, role: str) -> str:
     """Return what a message calls a path or an array."""
     return value if isinstance(value, str) else role

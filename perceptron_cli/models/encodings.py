@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Self
 
 import numpy as np
 
@@ -11,30 +11,10 @@ from perceptron_cli.core.marks import centred, softened
 from perceptron_cli.core.patterns import Array, Shape, binarize
 from perceptron_cli.core.pixels import coloured, grey, shrunk
 from perceptron_cli.errors import counted
+from perceptron_cli.models.heading import Heading
 from perceptron_cli.saved import Json, Saved, need
 
 PAGE_PIXELS = 512 * 512  # at which a page is searched for its mark
-
-
-class Column(NamedTuple):
-    """Numbers become one input. Text is read as its place in `values`, and each gets an input."""
-
-    name: str
-    position: int  # in its file, from 0
-    values: Sequence[str] | None = None
-
-    @property
-    def inputs(self) -> int:
-        return 1 if self.values is None else len(self.values)
-
-
-class Heading(NamedTuple):
-    """What it takes to find a model's columns again in another table."""
-
-    label: Column
-    header: Sequence[str]  # empty if the table had none
-    width: int  # its number of columns
-    decimal: str | None  # its decimal mark, if it showed one
 
 
 class Encoding(ABC):
@@ -65,6 +45,11 @@ class Encoding(ABC):
     def check_scale(self, values: Array, name: str) -> None:  # noqa: B027
         """Refuse values that are plainly in other units than the model's own were."""
 
+    def from_table(self, heading: Heading | None) -> Self:
+        """Note that the inputs come from these columns."""
+        self.heading = heading
+        return self
+
     def input_names(self) -> list[str]:
         return [str(place) for place in range(np.prod(self.shape))]
 
@@ -91,7 +76,7 @@ class Pictures(Encoding):
         self.description = f"{shape[1]}x{shape[0]} {tones} pixels"
 
     def in_shape(self, *shape: int) -> "Pictures":
-        return Pictures(shape, self.span, self.binarize)
+        return Pictures(shape, self.span, self.binarize).from_table(self.heading)
 
     def read_shape(self, own: Shape) -> Shape:
         """Return the shape in which a picture of this height and width is read."""

@@ -12,13 +12,16 @@ from perceptron_cli.listener import Listener
 from perceptron_cli.models.dataset import Dataset
 from perceptron_cli.models.model import Model
 from perceptron_cli.models.names import ABSENT, places_in
+from perceptron_cli.models.table import Table
 from perceptron_cli.models.targets import PatternUnits
 from perceptron_cli.repair.speckle import speckle
 
 JSON_KEYS = (
     "noise examples accuracy balanced_accuracy baseline_accuracy output_error unknown strangers "
-    "strangers_named names precision recall confusion"
+    "strangers_named names precision recall confusion importance"
 )
+SHUFFLED_ROWS = 2000
+SHUFFLED_CELLS = 10**8  # in all, which takes a few seconds
 
 
 class Evaluation(NamedTuple):
@@ -32,6 +35,9 @@ class Evaluation(NamedTuple):
     scores: Array
     known: Array
     output_error: float | None  # the outputs' mean distance from the right cards, in grey levels
+    importance: Sequence[
+        dict[str, Any]
+    ] = ()  # a table's columns, by the `drop` when each is shuffled
 
     def counts(self, marked: Array | bool = True) -> Array:
         """Return how many of each name's examples are marked."""
@@ -123,7 +129,38 @@ def evaluate(
         results.append(
             Evaluation(noise, model.names, data.sources, labels, best, scores, known, error)
         )
+    if isinstance(model.encoding, Table) and model.encoding.heading:
+        results[0] = results[0]._replace(
+            importance=_importance(model, model.encoding, data.values, labels, seed, listener)
+        )
     return results
+
+
+def _importance(
+    model: Model, table: Table, values: Array, labels: Array, seed: int, listener: Listener
+) -> list[dict[str, Any]]:
+    """Rank the columns by how much accuracy falls when each is shuffled among the rows."""
+    rng, rows, width = (
+        np.random.default_rng(seed),
+        np.flatnonzero(labels != ABSENT),
+        values.shape[1],
+    )
+    count = min(SHUFFLED_ROWS, SHUFFLED_CELLS // width**2)
+    if count < 100:
+        listener.note(f"{width:,} columns are too many to rank.")
+        return []
+    rows = np.resize(rng.permutation(rows), count)  # a few rows are shuffled many times over
+    values, labels, drops = values[rows], labels[rows], []
+    usual = np.mean(model.respond(values).best == labels)
+    for place, column in enumerate(table.columns):
+        shuffled = values.copy()
+        shuffled[:, place] = rng.permutation(values[:, place])
+        drops.append((column.name, float(usual - np.mean(model.respond(shuffled).best == labels))))
+        listener.progress("Shuffling", place + 1, width)
+    return [
+        {"column": name, "drop": round(drop, 4)}
+        for name, drop in sorted(drops, key=lambda d: -d[1])
+    ]
 
 
 def _shares(parts: Array, wholes: Array) -> list[float | None]:

@@ -7,7 +7,8 @@ import numpy as np
 from perceptron_cli.core.patterns import Array, blocks
 from perceptron_cli.core.threads import threaded_maths
 from perceptron_cli.errors import InputError, counted
-from perceptron_cli.models.encodings import Column, Encoding, Heading
+from perceptron_cli.models.encodings import Encoding
+from perceptron_cli.models.heading import Column, Heading
 from perceptron_cli.saved import Json, Saved, need
 
 FARTHEST = 1e6  # standard deviations, so that float32 cannot overflow
@@ -25,26 +26,19 @@ class Table(Encoding):
     """
 
     def __init__(
-        self,
-        columns: Sequence[Column],
-        mean: Array,
-        scale: Array,
-        heading: Heading | None,
-        knots: dict[int, Array],
+        self, mean: Array, scale: Array, knots: dict[int, Array], heading: Heading | None
     ) -> None:
-        self.columns, self.mean, self.scale = columns, mean, scale
-        self.heading, self.knots = heading, knots
+        self.mean, self.scale, self.knots, self.heading = mean, scale, knots, heading
+        self.columns = columns = heading.columns if heading else number_columns(len(mean))
         self.shape, self.description = mean.shape, counted(len(mean), "number")
         self.description += f", from {counted(len(columns), 'column')}" if heading else ""
         self.description += f" ({len(knots):,} by rank)" if knots else ""
         self.sources, self.wanted = _input_sources(columns)
 
     @classmethod
-    def fitted(
-        cls, values: Array, columns: Sequence[Column] = (), heading: Heading | None = None
-    ) -> "Table":
+    def fitted(cls, values: Array, heading: Heading | None = None) -> "Table":
         """Return the encoding that standardises these values."""
-        columns = columns or number_columns(values.shape[1])
+        columns = heading.columns if heading else number_columns(values.shape[1])
         sources, wanted = _input_sources(columns)
         (mean, scale), knots = np.zeros((2, len(sources))), {}
 
@@ -62,7 +56,7 @@ class Table(Encoding):
                 scale[place] = max(deviation, (high - mean[place]) / 10, (mean[place] - low) / 10)
 
         threaded_maths(measure, list(blocks(len(sources), len(values), 2**18)))
-        return cls(columns, mean, scale, heading, dict(sorted(knots.items())))
+        return cls(mean, scale, dict(sorted(knots.items())), heading)
 
     def encode(self, values: Array) -> Array:
         inputs = np.empty((len(values), len(self.mean)), np.float32)
@@ -117,12 +111,6 @@ class Table(Encoding):
         fields["ranked"] = [
             {"input": p, "knots": knots.tolist()} for p, knots in self.knots.items()
         ]
-        if heading := self.heading:
-            fields.update(header=heading.header, width=heading.width, decimal=heading.decimal)
-            fields["label"], *fields["columns"] = (
-                {"name": column.name, "position": column.position, "values": column.values}
-                for column in (heading.label, *self.columns)
-            )
         return fields
 
     @classmethod
@@ -132,15 +120,9 @@ class Table(Encoding):
             p.get("input", int): np.array(p.each("knots", float)) for p in saved.parts("ranked")
         }
         need(all(place in range(inputs) and len(own) for place, own in knots.items()), "ranks")
-        if not saved.has("label"):
-            return cls(number_columns(inputs), mean, scale, None, knots)
-        header, width = saved.each("header", str), saved.get("width", int)
-        label, *columns = map(_column, (saved.part("label"), *saved.parts("columns")))
-        places = range(min(len(header) or width, width))
-        need(all(column.position in places for column in (label, *columns)), "columns")
-        need(sum(column.inputs for column in columns) == inputs, "columns")
-        need((decimal := saved.optional("decimal", str)) in (None, ".", ","), "decimal mark")
-        return cls(columns, mean, scale, Heading(label, header, width, decimal), knots)
+        table = cls(mean, scale, knots, Heading.restored(saved))
+        need(len(table.sources) == inputs, "columns")
+        return table
 
 
 def _knots(column: Array, low: float, high: float) -> Array:
@@ -158,11 +140,6 @@ def _knots(column: Array, low: float, high: float) -> Array:
 
 def _ranked(column: Array, knots: Array) -> Array:
     return np.asarray(np.interp(column, knots, np.arange(len(knots))))
-
-
-def _column(saved: Saved) -> Column:
-    values = saved.each("values", str) if saved.has("values") else None
-    return Column(saved.get("name", str), saved.get("position", int), values)
 
 
 def number_columns(count: int) -> list[Column]:

@@ -1,5 +1,6 @@
 """Show what `recall` found."""
 
+import json
 import os
 from collections.abc import Callable
 
@@ -9,7 +10,7 @@ from perceptron_cli.core.patterns import Array, to_patterns
 from perceptron_cli.models.answers import Answer, Answers, Candidate
 from perceptron_cli.models.encodings import Marks
 from perceptron_cli.models.model import Model
-from perceptron_cli.show.output import console, escaped, line, on_terminal, record
+from perceptron_cli.show.output import console, escaped, on_terminal
 
 
 def output_numbers(model: Model, answers: Answers, clean: bool) -> Array:
@@ -52,25 +53,25 @@ def captioned(answer: Answer, shown: list[tuple[str, Array]]) -> list[tuple[str,
     return [cue, *shown[1:-1], (f"{answer.name}, score {_score(answer.score)}", shown[-1][1])]
 
 
-def in_full() -> Callable[[Answer], None]:
+def in_full() -> Callable[[Answer], str]:
     return as_sentence if on_terminal() else as_line
 
 
-def as_json(answer: Answer) -> None:
-    record(**answer.summary())
+def as_json(answer: Answer) -> str:
+    return json.dumps(answer.summary())
 
 
-def as_name(answer: Answer) -> None:
-    line(_piped_name(answer), *(candidate.name for candidate in answer.top[1:]))
+def as_name(answer: Answer) -> str:
+    return "\t".join(map(escaped, [_piped_name(answer), *(one.name for one in answer.top[1:])]))
 
 
-def as_line(answer: Answer) -> None:
-    leaders = (cell for one in answer.top for cell in (one.name, _score(_certainty(one))))
-    line(answer.cue, _piped_name(answer), _score(answer.score), *leaders)
+def as_line(answer: Answer) -> str:
+    leaders = "".join([f"\t{escaped(one.name)}\t{_score(_certainty(one))}" for one in answer.top])
+    return f"{escaped(answer.cue)}\t{escaped(_piped_name(answer))}\t{_score(answer.score)}{leaders}"
 
 
-def as_sentence(answer: Answer) -> None:
-    """Print a line for a terminal. A rich Style is used directly, as there may be thousands."""
+def as_sentence(answer: Answer) -> str:
+    """Return a line for a terminal. A rich Style is used directly, as there may be thousands."""
     if answer.name is None:
         name, style = "unknown", "bold red"
         details = f"nearest {answer.best} {_score(answer.score)}"
@@ -84,10 +85,11 @@ def as_sentence(answer: Answer) -> None:
     name = escaped(name)
     if console().color_system and not console().no_color:
         name = console().get_style(style).render(name)
-    print(f"{escaped(answer.cue)}  {name}  {escaped(details)}")
+    lines = [f"{escaped(answer.cue)}  {name}  {escaped(details)}"]
     for place, one in enumerate(answer.top, 1):
         chance = "" if one.probability is None else f"  {_percent(one.probability)}"
-        print(f"{place:4}  {escaped(one.name)}  {_score(one.score)}{chance}")
+        lines.append(f"{place:4}  {escaped(one.name)}  {_score(one.score)}{chance}")
+    return "\n".join(lines)
 
 
 def _certainty(candidate: Candidate) -> float:

@@ -45,6 +45,12 @@ def as_tables(results: Sequence[Evaluation]) -> None:
             ),
             left=3,
         )
+    if first.importance:
+        ranked = (
+            [one["column"], f"{one['drop']:.1%}"]
+            for one in first.importance[: 20 if on_terminal() else None]
+        )
+        table("What matters", ["column", "fall in accuracy when shuffled"], ranked, left=1)
     cards = first.output_error is not None
     if len(results) > 1:
         columns = ["noise", "accuracy", "unknown", *["output error"] * cards]

@@ -11,7 +11,7 @@ def description(model: Model) -> list[tuple[str, str]]:
     """Return the facts of a model for people."""
     outcome, encoding, (output, hidden) = model.outcome, model.encoding, model.network
     rows = [("model", model.description), ("inputs", encoding.description)]
-    if encoding.heading:
+    if encoding.heading and encoding.heading.label:
         rows.append(("label", f"{encoding.heading.label.name}: {listing(model.names, 6)}"))
     if hidden:
         rows.append(("hidden", f"{model.hidden} {hidden[0].activation.name} units"))

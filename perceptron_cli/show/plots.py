@@ -8,10 +8,13 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from perceptron_cli.core.capacity import Load, cover
 from perceptron_cli.core.patterns import Array
+from perceptron_cli.models.encodings import Encoding
 from perceptron_cli.models.evaluation import Evaluation
 from perceptron_cli.models.model import Model
 from perceptron_cli.show.figures import BLUE, ORANGE, figure, label, name_ticks
 from perceptron_cli.show.models import ending_text
+
+MOST_BARS = 8
 
 
 def activations(path: Path, curves: Mapping[str, tuple[Sequence[float], Sequence[float]]]) -> None:
@@ -71,8 +74,15 @@ def evaluation(path: Path, results: Sequence[Evaluation]) -> None:
     first, noisy = results[0], len(results) > 1
     names, confusion = first.names, np.array(first.confusion)
     title = f"Accuracy {first.accuracy:.1%} on {first.examples:,} examples"
-    with figure(path, 16 if noisy else 12, 6, title) as sheet:
-        matrix, bars, *rest = sheet.subplots(1, 2 + noisy, width_ratios=[3, 2, 2][: 2 + noisy])
+    count = 2 + noisy + bool(first.importance)
+    with figure(path, 4 + 4 * count, 6, title) as sheet:
+        matrix, bars, *rest = sheet.subplots(1, count, width_ratios=[3] + [2] * (count - 1))
+        if ranked := first.importance[:15]:
+            axes = rest.pop(0)
+            axes.barh(range(len(ranked)), [one["drop"] for one in ranked], color=ORANGE)
+            name_ticks(axes, [], [one["column"] for one in ranked])
+            axes.set(title="What matters", xlabel="fall in accuracy when shuffled", yinverted=True)
+            axes.xaxis.set(major_locator=MaxNLocator(4), major_formatter=PercentFormatter(1))
         sheet.colorbar(
             matrix.imshow(confusion, cmap="Blues", vmin=0),
             label="examples",
@@ -114,7 +124,7 @@ def evaluation(path: Path, results: Sequence[Evaluation]) -> None:
             axes.legend()
 
 
-def recalled(path: Path, rows: Sequence[Sequence[tuple[str, Array]]]) -> None:
+def recalled(path: Path, rows: Sequence[Sequence[tuple[str, Array]]], encoding: Encoding) -> None:
     """Draw a row of captioned pictures, or of bars for numbers, for each cue."""
     columns = max(map(len, rows))
     with figure(path, 3.2 * columns + 1, 2.7 * len(rows)) as sheet:
@@ -132,6 +142,15 @@ def recalled(path: Path, rows: Sequence[Sequence[tuple[str, Array]]]) -> None:
                     axes.imshow(values, cmap="gray", vmin=0, vmax=255, interpolation="antialiased")
                     axes.set(xticks=[], yticks=[])
                     axes.spines[:].set(visible=True, color="0.7")
+                elif encoding.heading and values is row[0][1]:
+                    places, names = (
+                        np.sort(np.argsort(-np.abs(values))[:MOST_BARS]),
+                        encoding.input_names(),
+                    )
+                    axes.barh(range(len(places)), values[places], color=BLUE)
+                    name_ticks(axes, [], [names[place] for place in places])
+                    axes.xaxis.set_major_locator(MaxNLocator(3))
+                    axes.set(xlabel="deviations from the mean", yinverted=True)
                 else:
                     axes.stairs(values, np.arange(len(values) + 1) - 0.5, fill=True, color=BLUE)
                     axes.set(xlabel="unit", ylabel="value")

@@ -45,11 +45,12 @@ def inspection(path: Path, model: Model, overlap: Array | None, names: Sequence[
             )
         elif not galleries:
             effects = input_effects(model, weights, 1000)
-            columns = model.encoding.input_names()
+            # Every column that is drawn is named, so of many only the strongest are.
+            places = np.sort(np.argsort(-np.abs(effects).max(axis=0))[:MOST_PICTURES])
+            columns = np.array(model.encoding.input_names())[places].tolist()
             unit = "effect on the score" if model.hidden != "none" else "weight"
-            axes = _matrix(
-                panels[0], "What each name looks for", effects, columns[:1000], shown, unit
-            )
+            title = "What each name looks for" + " most" * (len(places) < effects.shape[1])
+            axes = _matrix(panels[0], title, effects[:, places], columns, shown, unit)
             axes.set(xlabel="input", ylabel="name")
 
 

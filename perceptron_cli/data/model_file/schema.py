@@ -16,6 +16,7 @@ from perceptron_cli.hidden.layer import FixedLayer
 from perceptron_cli.hidden.none import NoLayer
 from perceptron_cli.models.dataset import Album, Dataset, Embedding, Pairs
 from perceptron_cli.models.encodings import Encoding, Marks, Numbers, Pictures
+from perceptron_cli.models.heading import Heading
 from perceptron_cli.models.memory import Memory
 from perceptron_cli.models.model import Model
 from perceptron_cli.models.recogniser import Recogniser
@@ -75,6 +76,7 @@ OUTCOME: Keys = [
 def saved(model: Model) -> Json:
     rule, kept, targets = model.familiarity, model.kept, model.targets
     fixed = [{"kind": model.fixed.kind, **fields} for fields in [model.fixed.saved()] if fields]
+    heading = model.encoding.heading
     return {
         "job": model.job,
         "names": list(model.names),
@@ -86,7 +88,11 @@ def saved(model: Model) -> Json:
         "unmix": targets.unmix and _saved_layer(targets.unmix),
         "spread": targets.spread,
         "card_shapes": kept and kept.card_shapes,
-        "encoding": {"shape": model.encoding.shape, **model.encoding.saved()},
+        "encoding": {
+            "shape": model.encoding.shape,
+            **model.encoding.saved(),
+            **(heading.saved() if heading else {}),
+        },
         "layers": [*fixed, *map(_saved_layer, model.network.layers)],
         "coding": {"scale": model.coding.scale, "offset": model.coding.offset},
         "familiarity": rule
@@ -110,7 +116,9 @@ def restored(saved: Saved) -> Model:
     need(len(counts) == len(names) and min(counts) > 0, "counts")
     shape = (part := saved.part("encoding")).each("shape", int)
     need(min(shape) > 0, "shape")
-    encoding = ENCODINGS[part.get("kind", str)].restored(part, *shape)
+    encoding = (
+        ENCODINGS[part.get("kind", str)].restored(part, *shape).from_table(Heading.restored(part))
+    )
     fixed, network = _layers(saved.parts("layers"), encoding)
     coding = Coding(*(saved.part("coding").get(key, float) for key in ("scale", "offset")))
     need(coding.scale > 0, "coding")

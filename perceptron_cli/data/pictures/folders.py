@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from perceptron_cli.data.pictures.reading import picture_shape
 from perceptron_cli.errors import InputError, counted, listing
@@ -13,62 +12,28 @@ from perceptron_cli.listener import Listener
 from perceptron_cli.models.names import ABSENT, name_key, natural_key, places_in
 
 SUFFIXES = re.compile(r"\.(png|jpe?g|jfif|gif|bmp|tiff?|p[bgpn]m|webp|avif|hei[cf]|mpo)$", re.I)
+TABLES = re.compile(r"\.(csv|tsv|xlsx?|ods)(\.gz)?$", re.I)
 SYSTEM_FILES = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r"}
 
 
-def picture_files(folder: str, listener: Listener) -> list[str]:
-    """Return the pictures in a folder and below it, in natural order."""
+def picture_files(folder: str, listener: Listener, labels: str | None = None) -> list[str]:
+    """Return the pictures in a folder and below it, in natural order. `labels` may be there too."""
     pictures, skipped = [], []
     for path in _walk(folder, {os.path.realpath(folder)}):
         if SUFFIXES.search(path) or _holds_picture(path):
             pictures.append(path)
-        else:
+        elif not (labels and os.path.exists(path) and os.path.samefile(path, labels)):
             skipped.append(os.path.relpath(path, folder))
     if skipped:
         files = counted(len(skipped), "file")
-        listener.note(f"Skipped {files} in {folder} with no picture in it: {listing(skipped, 3)}.")
+        tables = [os.path.join(folder, name) for name in skipped if TABLES.search(name)]
+        hint = f" If {tables[0]} has their labels, give it as TARGETS." if tables else ""
+        listener.note(
+            f"Skipped {files} in {folder} with no picture in it: {listing(skipped, 3)}.{hint}"
+        )
     if not pictures:
         raise InputError(f"{folder} has no pictures.")
     return pictures
-
-
-class Named(NamedTuple):
-    """The pictures of each name, and whether names are those of folders and not of files."""
-
-    files: dict[str, list[str]]
-    by_folder: bool
-
-
-def named_files(source: str, known: Sequence[str], listener: Listener) -> Named:
-    """Name pictures by their sub-folder, by their folder if that is `known`, or by their stem."""
-    loose: list[str] = []
-    groups: dict[str, list[str]] = {}
-    for path in picture_files(source, listener) if os.path.isdir(source) else [source]:
-        folder, inside, _ = path[len(os.path.join(source, "")) :].partition(os.sep)
-        (groups.setdefault(_composed(folder), []) if inside else loose).append(path)
-    if loose and groups:
-        raise InputError(
-            f"{source} has both sub-folders of pictures ({listing(list(groups), 3)}) and pictures "
-            f"of its own ({listing(loose, 3)}). Keep one picture, or one sub-folder, for each name."
-        )
-    if groups:
-        for entry in _entries(source):
-            if entry.is_dir() and _composed(entry.name) not in groups:
-                raise InputError(f"{entry.path} has no pictures. Add some, or remove the folder.")
-        return Named(groups, True)
-    own, stems = _composed(Path(os.path.abspath(loose[0])).parent.name), list(map(_stem, loose))
-    # Files called 1.png and 2.png are counted, not named, even where 1 and 2 are names.
-    files_named = ABSENT not in places_in(known, stems) and not "".join(stems).isdecimal()
-    if places_in(known, [own]) != [ABSENT] and not files_named:
-        return Named({own: loose}, True)
-    seen: dict[str, str] = {}
-    for path in loose:
-        if (other := seen.setdefault(name_key(_stem(path)), path)) != path:
-            raise InputError(
-                f"{other} and {path} have the same name. To give a name several pictures, "
-                "put each name's pictures in a sub-folder."
-            )
-    return Named({_stem(path): [path] for path in loose}, False)
 
 
 def paired(
@@ -107,15 +72,15 @@ def _numbers(names: Sequence[str]) -> list[str]:
     return numbers if len(frames) == 1 and len(set(numbers)) == len(names) else []
 
 
-def _composed(name: str) -> str:
+def composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def _stem(path: str) -> str:
-    return _composed(Path(path).stem)
+def stem(path: str) -> str:
+    return composed(Path(path).stem)
 
 
-def _entries(folder: str) -> list[os.DirEntry[str]]:
+def entries(folder: str) -> list[os.DirEntry[str]]:
     with os.scandir(folder) as found:
         visible = [e for e in found if e.name[0] != "." and e.name.lower() not in SYSTEM_FILES]
     return sorted(visible, key=lambda e: (natural_key(SUFFIXES.sub("", e.name)), e.name))
@@ -123,7 +88,7 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
 
 def _walk(folder: str, above: set[str]) -> Iterator[str]:
     """Yield files and broken links. A link back to a folder above is not followed."""
-    for entry in _entries(folder):
+    for entry in entries(folder):
         if entry.is_dir():
             if (real := os.path.realpath(entry)) not in above:
                 yield from _walk(entry.path, above | {real})

@@ -15,7 +15,7 @@ from perceptron_cli.core.patterns import Array, Shape
 from perceptron_cli.core.pixels import GREY
 from perceptron_cli.core.threads import threaded_map
 from perceptron_cli.data.pictures.pillow import our_settings
-from perceptron_cli.errors import InputError, describe
+from perceptron_cli.errors import BadCue, InputError, describe
 from perceptron_cli.listener import Listener
 
 # Only these are ever opened. Some other formats, such as EPS, would start a program.
@@ -93,7 +93,7 @@ def read_pictures(
         try:
             return read_picture(path, shape)
         except InputError as error:
-            return error
+            return BadCue(path, str(error))
 
     # Threads pay only where decoding, which needs no GIL, outweighs Pillow's Python code.
     large = os.path.isfile(paths[0]) and os.path.getsize(paths[0]) > 30_000

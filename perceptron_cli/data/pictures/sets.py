@@ -9,6 +9,7 @@ from perceptron_cli import limits
 from perceptron_cli.core.patterns import Array, Shape
 from perceptron_cli.core.pixels import RECOGNISER_PIXELS, shrunk, stacked
 from perceptron_cli.data.pictures import folders
+from perceptron_cli.data.pictures.layouts import labelled_files, named_files
 from perceptron_cli.data.pictures.reading import batches, every_picture, picture_shape
 from perceptron_cli.data.source import Source
 from perceptron_cli.errors import InputError
@@ -27,13 +28,26 @@ def read_folders(
     folder = str(source.inputs)
     if encoding is not None and not isinstance(encoding, Pictures):
         raise InputError(f"This model was made from numbers, and {folder} holds pictures.")
-    groups, album = folders.named_files(folder, known, listener)
+    if isinstance(source.targets, np.ndarray):
+        raise InputError(
+            f"{folder} holds pictures, so TARGETS must be a folder of cards or a table."
+        )
+    targets = source.targets
+    if (
+        targets
+        and os.path.isdir(folder)
+        and not (os.path.isdir(targets) or folders.SUFFIXES.search(targets))
+    ):
+        (groups, album), targets = labelled_files(folder, targets, source.table, listener), None
+    else:
+        source.table.refuse(folder)
+        groups, album = named_files(
+            folder, known, bool(targets) or source.pairing == "order", listener
+        )
     limits.check(len(groups), limits.NAMES, f"names in {folder}")
     names, cards = list(groups), []
-    if source.targets is not None:
-        if not isinstance(source.targets, str):
-            raise InputError(f"{folder} holds pictures, so TARGETS must be a folder of cards.")
-        card_groups, nested = folders.named_files(source.targets, (), listener)
+    if targets:
+        card_groups, nested = named_files(targets, (), True, listener)
         if nested:
             raise InputError(f"{source.targets} must hold one card for each name, not sub-folders.")
         card_files = {name: path for name, (path,) in card_groups.items()}

@@ -1,1 +1,1 @@
-"""Tables, from bytes to columns."""
+"""Tables: bytes become cells (`formats`), which get a header (`headers`) and types (`sheet`)."""

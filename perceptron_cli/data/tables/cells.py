@@ -2,26 +2,31 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+from perceptron_cli.errors import InputError
 
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "?")
-MISSING_NUMBER = {
-    *(word.casefold() for word in MISSING),
-    "none",
-    "-",
-    "--",
-    ".",
-    "<na>",
-    "\N{EM DASH}",
-}
+MISSING_NUMBER = {*map(str.casefold, MISSING), *["none", "-", "--", ".", "<na>", "—"]}
+
+CURRENCY = (
+    r"[a-z]{0,2}[$¢-¥₠-₿฿﷼]|usd|eur|gbp|chf|jpy|cny|inr|cad|aud|sek|nok|dkk|pln"
+    r"|kr\.?|rs\.?|zł|kč|元|円"
+)
 
 
 def _number_pattern(decimal: str, groups: str) -> re.Pattern[str]:
-    whole = rf"[1-9]\d{{0,2}}(?:[{groups}]\d{{3}})+|\d+"
+    # 12,34,567 in India
+    whole = rf"[1-9]\d{{0,2}}(?:[{groups}]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}|\d+"
     digits = rf"(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+"
-    return re.compile(rf"([-+]?)[$€£¥]? ?([-+]?)({digits})([eE][-+]?\d+)? ?([%$€£¥]?)", re.ASCII)
+    unit = rf" ?(?:{CURRENCY})? ?"
+    return re.compile(
+        rf"([-+(]?){unit}([-+(]?)({digits})(e[-+]?\d+)? ?(%?){unit}([-)]?){unit}", re.ASCII
+    )
 
 
-NUMBERS = {".": _number_pattern(".", ", '"), ",": _number_pattern(",", ". '")}
+NUMBERS = {".": _number_pattern(".", ", '\u2019"), ",": _number_pattern(",", ". '\u2019")}
 
 
 def tidy(text: str) -> str:
@@ -45,13 +50,36 @@ def is_gap(text: str) -> bool:
 
 
 def number(text: str, decimal: str) -> float | None:
-    """Read a number as spreadsheets show them, such as 1,234.50, $12 or 5%."""
-    match = NUMBERS[decimal].fullmatch(value_key(text).replace("\N{MINUS SIGN}", "-"))
-    if not match:
+    """Read a number as spreadsheets show them, such as 1,234.50, $12, (7.50) or 5%."""
+    text = value_key(text).replace("\N{MINUS SIGN}", "-")
+    if not (match := NUMBERS[decimal].fullmatch(text)):
+        return 0.0 if re.fullmatch(rf"(?:{CURRENCY}) ?-", text) else None  # an accountant's zero
+    signs, digits = match[1] + match[2] + match[6], re.sub(rf"[^\d{decimal}]", "", match[3])
+    if signs not in ("", "+", "-", "()") or digits.count(decimal) > 1:
         return None
-    digits = re.sub(rf"[^\d{decimal}]", "", match[3]).replace(",", ".")
-    value = float(digits + (match[4] or "")) / (100 if match[5] == "%" else 1)
-    return -value if "-" in match[1] + match[2] else value
+    value = float(digits.replace(",", ".") + (match[4] or "")) / (100 if match[5] else 1)
+    return -value if signs in ("-", "()") else value
+
+
+def decimal_mark(
+    cells: Iterable[str], delimiter: str, assumed: str | None, name: str
+) -> str | None:
+    """Return the decimal mark that the cells show, or else the one to assume."""
+    marked = sorted(cell for cell in set(cells) if ("," in cell or "." in cell) and is_number(cell))
+    votes = Counter((number(cell, ".") is None, number(cell, ",") is None) for cell in marked)
+    points, commas = votes[False, True], votes[True, False]
+    if points or commas:
+        return "." if points >= commas else ","
+    if delimiter != ";" or not marked:
+        return None if assumed == "," and delimiter == "," else assumed
+    if all("," in cell for cell in marked):
+        return None if assumed == "." else ","
+    if assumed:
+        return assumed
+    raise InputError(
+        f"{name}: the point in '{marked[0]}' could mark thousands or decimals. "
+        "Save the numbers without thousands separators, or with commas between the columns."
+    )
 
 
 def is_number(text: str) -> bool:

@@ -8,11 +8,10 @@ import numpy as np
 
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.data.tables.cells import header_key
-from perceptron_cli.data.tables.layout import Layout
-from perceptron_cli.data.tables.parsing import Sheet
+from perceptron_cli.data.tables.sheet import Sheet
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
-from perceptron_cli.models.encodings import Column, Heading
+from perceptron_cli.models.heading import Column, Heading
 
 MOST_VALUES = 200  # of one text column: the commonest get an input each
 ID_WORDS = "id|index|no|nr|num|number|key|row|serial|uuid|#"
@@ -20,94 +19,99 @@ ID_TITLE = re.compile(
     rf"(?i:^(|unnamed: 0|{ID_WORDS}|.*[ _.-](id|no|nr|key|uuid))\.?$)|[a-z]I[dD]$"
 )
 FEWEST_IDS = 10  # with fewer values, a column is a category, whatever its title
+ABSENT = -1  # the position of a column that a sparse table leaves out
 
 
 def input_columns(
-    table: Sheet, label: int, listener: Listener
+    sheet: Sheet, among: list[int], listener: Listener
 ) -> tuple[list[Column], Array | None]:
     """Return the columns that can say something of the label, and each row's id if ids repeat."""
-    layout, columns, unused, ids = table.layout, [], [], None
-    for position in (position for position in range(layout.width) if position != label):
-        title = layout.title(position)
-        if (codes := _ids(table, position)) is not None:
+    columns, unused, ids = [], [], None
+    for position in among:
+        title = sheet.title(position)
+        if len(among) > 1 and (codes := row_ids(sheet, position)) is not None:
             repeats = codes.max() + 1 < len(codes)
             why = "an id: its rows are left out together" if repeats else "it numbers the rows"
             unused.append(f"{title} ({why})")
             ids = codes if repeats and (ids is None or codes.max() < ids.max()) else ids
-            continue
-        if table.mostly_numbers(position):
+        elif sheet.mostly_numbers(position):
             columns.append(Column(title, position))
-            continue
-        text = table.text(position).keyed()
-        counts = {v: n for v, n in zip(text.values, text.counts().tolist(), strict=True) if v}
-        _refuse_units(list(counts), f"{layout.name}, {title},")
-        common = sorted((v for v in counts if counts[v] > 1), key=lambda v: (-counts[v], v))
-        if 2 * sum(counts[value] for value in common) > sum(counts.values()):
-            columns.append(Column(title, position, sorted(common[:MOST_VALUES])))
-        elif counts or position < layout.filled:
-            unused.append(f"{title} ({'its text hardly repeats' if counts else 'it is empty'})")
+        elif order := sheet.date_order(position):
+            columns.append(Column(title, position, dates=order))
+        elif values := _categories(sheet, position):
+            columns.append(Column(title, position, values))
+        else:
+            why = "its text hardly repeats" if any(sheet.text(position).values) else "it is empty"
+            unused.append(f"{title} ({why})")
     if unused:
         listener.note(f"Not used as inputs: {listing(unused)}.")
     if not columns:
-        raise InputError(f"{layout.name} has no column to use as an input.")
-    # Sorted, so that the order of a file's columns changes no answer.
-    return sorted(columns, key=lambda c: header_key(c.name)) if layout.header else columns, ids
+        raise InputError(f"{sheet.name} has no column to use as an input.")
+    return columns, ids
 
 
-def positions_in(layout: Layout, heading: Heading, wanted: Sequence[Column]) -> list[int]:
+def positions_in(sheet: Sheet, heading: Heading, wanted: Sequence[Column]) -> list[int]:
     """Find a model's columns: by name where both tables have a header, and else by position."""
-    if layout.header and heading.header:
-        here, stored = _numbered(layout.header), list(_numbered(heading.header))
-        if missing := [column.name for column in wanted if stored[column.position] not in here]:
-            raise InputError(f"{layout.name} has no column named {listing(missing)}.")
-        return [here[stored[column.position]] for column in wanted]
-    label = heading.label.position
-    if heading.width in (layout.width, layout.filled):
+    if sheet.header and heading.header:
+        here, stored = _numbered(sheet.header), list(_numbered(heading.header))
+        missing = [column.name for column in wanted if stored[column.position] not in here]
+        if missing and not sheet.grid.sparse:
+            raise InputError(f"{sheet.name} has no column named {listing(missing)}.")
+        return [here.get(stored[column.position], ABSENT) for column in wanted]
+    label = heading.label
+    if heading.width in (sheet.width, sheet.filled):
         return [column.position for column in wanted]
-    if heading.width - 1 in (layout.width, layout.filled) and heading.label not in wanted:
-        return [column.position - (column.position > label) for column in wanted]
+    if label and heading.width - 1 in (sheet.width, sheet.filled) and label not in wanted:
+        return [column.position - (column.position > label.position) for column in wanted]
+    if sheet.filled == len(wanted) == len(heading.columns):  # the inputs alone
+        return [sum(other.position < column.position for other in wanted) for column in wanted]
     raise InputError(
-        f"{layout.name} has {counted(layout.filled, 'column')}, and they cannot be matched by "
-        f"header. The model was made from {heading.width}, with the label in column {label + 1}."
+        f"{sheet.name} has {counted(sheet.filled, 'column')}, and they cannot be matched by "
+        "header. "
+        "The model was made from "
+        f"{heading.width}{f', with the label in column {label.position + 1}' if label else ''}."
     )
 
 
-def _ids(table: Sheet, position: int) -> Array | None:
+def row_ids(sheet: Sheet, position: int) -> Array | None:
     """Return each row's id, from 0, if the column holds ids. They would give the answers away."""
-    layout = table.layout
-    named = bool(layout.header and ID_TITLE.search(layout.header[position]))
-    if (
-        table.rows < FEWEST_IDS
-        or layout.filled < 3
-        or (table.plain_numbers(position) and not named and position)
-    ):
+    named = bool(sheet.header and ID_TITLE.search(sheet.header[position]))
+    long = all(re.fullmatch("[0-9]{15,}", row[position]) for row in sheet.body)
+    if (position and not (named or long) and sheet.plain(position) is not None) or sheet.filled < 2:
         return None
-    text = table.text(position)
+    text = sheet.text(position)
     values = [value for value in text.values if value]
     shapes = {re.sub(r"[0-9]+", "0", value) for value in values}
-    if table.mostly_numbers(position):
+    if sheet.mostly_numbers(position):
         whole = shapes <= {"0", "0.0"} and all(float(value).is_integer() for value in values)
         counting = (
-            whole and len(values) == table.rows and (np.diff([*map(float, values)]) == 1).all()
+            whole and len(values) == sheet.rows and (np.diff([*map(float, values)]) == 1).all()
         )
-        found = whole and (named or (counting and not position) or position in layout.long)
+        found = whole and (named or long or counting)
     else:  # C0001, C0002 and so on
-        found = named or (
-            len(shapes) == 1
-            and len(values) > 3 * FEWEST_IDS
-            and bool(re.fullmatch(r"[^\W\d]+[-_ ]?0", min(shapes)))
-        )
-    if not found or len(values) < FEWEST_IDS:
+        coded = len(shapes) == 1 and re.fullmatch(r"[^\W\d]+[-_ ]?0", min(shapes))
+        found = named or bool(coded and len(values) > 3 * FEWEST_IDS)
+    unnamed_index = sheet.header[:1] == [""] and not position and len(values) == sheet.rows
+    if not found or (len(values) < FEWEST_IDS and not unnamed_index):
         return None
-    gaps = np.array(text.values)[text.codes] == ""
-    return np.unique(np.where(gaps, -1 - np.arange(table.rows), text.codes), return_inverse=True)[1]
+    gaps = np.array([not value for value in text.values])[text.codes]
+    return np.unique(np.where(gaps, -1 - np.arange(sheet.rows), text.codes), return_inverse=True)[1]
 
 
-def _refuse_units(values: list[str], column: str) -> None:
-    """Numbers with a unit would pass for text, and lose their order."""
-    matches = [re.fullmatch(r"[-+]?[0-9][0-9.,]* ?([^\W\d]{1,5}|°\w?)", value) for value in values]
-    if len(values) > 12 and all(matches) and len({match[1] for match in matches if match}) <= 2:
-        raise InputError(f"{column} has units in its cells, as in '{values[0]}'. Leave them out.")
+def _categories(sheet: Sheet, position: int) -> list[str]:
+    """Return a text column's commonest values, or none if its text hardly repeats."""
+    text = sheet.text(position).keyed()
+    counts = {v: n for v, n in zip(text.values, text.counts().tolist(), strict=True) if v}
+    # Numbers with a unit would pass for text, and lose their order.
+    shapes = [
+        re.fullmatch(r"[-+(]?([^\w\s]{0,2}|\w{1,3} )[0-9][0-9.,' ]*([^\W\d]{0,5}|°\w?)\)?", v)
+        for v in counts
+    ]
+    if len(counts) > 12 and all(shapes) and len({shape.groups() for shape in shapes if shape}) <= 3:
+        raise sheet.bad_cell(position, 0, "has units or marks among its digits")
+    common = sorted((v for v in counts if counts[v] > 1), key=lambda v: (-counts[v], v))
+    repeats = 2 * sum(counts[value] for value in common) > sum(counts.values())
+    return sorted(common[:MOST_VALUES]) if repeats else []
 
 
 def _numbered(header: Sequence[str]) -> dict[tuple[str, int], int]:

@@ -8,6 +8,41 @@ from perceptron_cli.data.tables.cells import header_key, is_gap, is_number, numb
 
 Rows = Sequence[Sequence[str]]
 
+# What some tools write under the header, to give each column a type or a role.
+ROLES = re.compile(
+    r"|continuous|discrete|string|time|class|meta|ignore|weight|numeric|nominal|real|integer|"
+    r"(int|float)\d*|double|text|categorical|category|bool(ean)?|object|feature|input|target",
+    re.I,
+)
+
+
+def header_and_start(rows: Rows, width: int, known: Sequence[str]) -> tuple[int | None, int, bool]:
+    """Return the index of any header, that of the first row of data, and whether it was in doubt.
+
+    A row with one of the `known` column names is surely the header.
+    """
+    numeric = numeric_columns(rows, width)
+    header, first = find_header(rows, width, numeric, known)
+    doubtful = header is None and stands_out(rows[first:], numeric)
+    if doubtful:
+        header, first = first, first + 1
+    while (
+        header is not None
+        and first < len(rows) - 1
+        and _gives_roles(rows[first], rows[first + 1 :])
+    ):
+        first += 1
+    return header, first, doubtful
+
+
+def _gives_roles(row: Sequence[str], below: Rows) -> bool:
+    own = [
+        cell
+        for place, cell in enumerate(row)
+        if cell and all(cell not in other[place : place + 1] for other in below[2:])
+    ]
+    return all(map(ROLES.fullmatch, row)) and len(own) == sum(map(bool, row))
+
 
 def numeric_columns(rows: Rows, width: int) -> list[int]:
     """Return the columns that hold mostly numbers, going by the later rows."""
@@ -58,6 +93,8 @@ def find_header(
 
 def stands_out(rows: Rows, numeric: list[int]) -> bool:
     """Say whether a first row that could be data is a header: 0,1,2,3 or 2019,2020,label."""
+    if len(rows) > 1 and rows[0][1:] and list(rows[0]) == ["", *map(str, range(len(rows[0]) - 1))]:
+        return True  # as pandas writes it
     if len(rows) < 2 or len(set(rows[0])) < len(rows[0]):
         return False
     row, below = rows[0], [other for other in rows[1:] if len(other) == len(rows[0])]

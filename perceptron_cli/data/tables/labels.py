@@ -6,47 +6,65 @@ from collections import Counter
 import numpy as np
 
 from perceptron_cli.data.tables.cells import header_key, is_number, value_key
-from perceptron_cli.data.tables.layout import Layout
-from perceptron_cli.data.tables.parsing import Sheet, Text, merged_text
+from perceptron_cli.data.tables.sheet import Sheet, Text
 from perceptron_cli.errors import InputError, listing
 from perceptron_cli.listener import Listener
 
+LABEL_TITLES = ("label", "class", "target")
 
-def label_position(layout: Layout, option: str | None) -> int:
-    """Return the position of the column that --label names or numbers, by default the last."""
-    if option is None:
-        return layout.filled - 1
-    keys = [header_key(title) for title in layout.header]
-    if keys.count(header_key(option)) == 1:
-        return keys.index(header_key(option))
-    if re.fullmatch(r"[0-9]{1,9}", option) and 1 <= int(option) <= layout.width:
-        return int(option) - 1
-    names = f"one of {listing(layout.header, 20)}, or " if layout.header else ""
+
+def position_of(sheet: Sheet, option: str, given: str) -> int:
+    """Return the position of the column that an option names or numbers."""
+    keys = [header_key(title) for title in sheet.header]
+    if keys.count(header_key(given)) == 1:
+        return keys.index(header_key(given))
+    if re.fullmatch(r"[0-9]{1,9}", given) and 1 <= int(given) <= sheet.width:
+        return int(given) - 1
+    names = f"one of {listing(sheet.header, 20)}, or " if sheet.header else ""
     raise InputError(
-        f"--label {option} is not one column of {layout.name}. "
-        f"Give {names}a number from 1 to {layout.width}."
+        f"{option} {given} is not one column of {sheet.name}. "
+        f"Give {names}a number from 1 to {sheet.width}."
     )
 
 
-def read_labels(table: Sheet, position: int) -> Text:
-    """Return the labels, with "" for a missing one. 2.0 is the same label as 2."""
-    text = table.text(position)
-    labels = merged_text([_whole(value) for value in text.values], text.codes)
-    if labels.values == [""]:
-        title, name = table.layout.title(position), table.layout.name
-        raise InputError(f"The label column of {name}, {title}, is empty. Choose with --label.")
-    return labels
-
-
-def check_labels(labels: Text, column: str, chosen: bool, listener: Listener) -> None:
-    """Refuse what cannot be labels, and point out likely slips. `chosen` means by --label."""
-    given = [value for value in labels.values if value]
-    if len(given) == 1:
-        raise InputError(f"Every row has {given[0]} in {column}. Choose the label with --label.")
-    if not chosen and _measured(given, labels):
+def label_position(sheet: Sheet, given: str | None, among: list[int], listener: Listener) -> int:
+    """Return the column of --label, or else the last one, or if that cannot be, one so named."""
+    if given is not None:
+        return position_of(sheet, "--label", given)
+    last, title = among[-1], sheet.title(among[-1])
+    named = [p for p in among if header_key(sheet.title(p)) in LABEL_TITLES]
+    labels = read_labels(sheet, last)
+    values = [value for value in labels.values if value]
+    if named and last not in named:
+        in_series = re.sub(r"\d+", "", title) == re.sub(r"\d+", "", sheet.title(last - 1))
+        if in_series or len(values) < 2 or measured(labels):
+            return named[0]
+        listener.note(
+            f"The label is the last column, {title}. "
+            f"--label {sheet.title(named[0])} takes that one."
+        )
+    if len(values) > 1 and measured(labels):
         raise InputError(
-            f"The last column, {column}, looks like a measurement and not a label: "
-            f"{listing(given, 3)}. Name the label's column with --label."
+            f"The last column, {title} of {sheet.name}, looks like a measurement and not a label: "
+            f"{listing(values, 3)}. Name the label's column with --label, or give labels as "
+            "TARGETS."
+        )
+    return last
+
+
+def read_labels(sheet: Sheet, position: int) -> Text:
+    """Return the labels, with "" for a missing one. 2.0 is the same label as 2."""
+    text = sheet.text(position)
+    return Text.merged([_whole(value) for value in text.values], text.codes)
+
+
+def check_labels(labels: Text, column: str, listener: Listener) -> None:
+    """Refuse what cannot be learned from, and point out likely slips."""
+    given = [value for value in labels.values if value]
+    if len(given) < 2:
+        raise InputError(
+            f"Every row has {listing(given) or 'nothing'} in {column}. "
+            "Choose the label with --label."
         )
     spellings = Counter(value_key(value).rstrip(".") for value in given)
     if alike := [value for value in given if spellings[value_key(value).rstrip(".")] > 1]:
@@ -63,12 +81,13 @@ def _whole(label: str) -> str:
     return re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", label)
 
 
-def _measured(given: list[str], labels: Text) -> bool:
+def measured(labels: Text) -> bool:
     """Spot many values that hardly repeat, fractions, and years."""
+    given = [value for value in labels.values if value]
     if len(given) > 10 and np.mean(labels.counts() <= 2) > 0.25:
         return True
     if not all(map(is_number, given)):
         return False
     if not all(re.fullmatch(r"[-+]?[0-9]+", value) for value in given):
         return True
-    return min(map(float, given)) > 1000 or len(given) ** 2 > 4 * len(labels.codes)
+    return min(map(float, given), default=0) > 1000 or len(given) ** 2 > 4 * len(labels.codes)

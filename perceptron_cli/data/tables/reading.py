@@ -1,95 +1,122 @@
 """Turn a table into values and labels, in the same way for storing, evaluating and cues."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from perceptron_cli import limits
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.data.tables.columns import input_columns, positions_in
-from perceptron_cli.data.tables.labels import check_labels, label_position, read_labels
-from perceptron_cli.data.tables.layout import Layout, find_layout
-from perceptron_cli.data.tables.parsing import Sheet, Text
+from perceptron_cli.core.threads import threaded_map
+from perceptron_cli.data.source import TableOptions
+from perceptron_cli.data.tables.cells import header_key
+from perceptron_cli.data.tables.columns import ABSENT, input_columns, positions_in
+from perceptron_cli.data.tables.formats import read_grid
+from perceptron_cli.data.tables.labels import check_labels, label_position, position_of, read_labels
+from perceptron_cli.data.tables.sheet import Sheet, Text
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
-from perceptron_cli.models.encodings import Column, Heading
-from perceptron_cli.models.table import Table
+from perceptron_cli.models.heading import Column, Heading
 
 
-def read_labelled(
-    data: bytes, name: str, option: str | None, encoding: Table | None, listener: Listener
-) -> tuple[Table, Array, Text, Array | None]:
-    """Return the encoding, found now if none is given, and each row's values, label and id."""
-    heading = encoding.heading if encoding else None
-    known = [*(heading.header if heading else ()), *filter(None, [option])]
-    layout = find_layout(data, name, known, heading.decimal if heading else None, listener)
-    if layout.filled < 2:
-        raise InputError(f"{name} has one column. Separate them with commas, semicolons or tabs.")
-    label = label_position(layout, option)
-    if encoding and heading:
-        label = label if option else positions_in(layout, heading, [heading.label])[0]
-        sheet, values = _known_values(layout, encoding.columns, heading, [label], listener)
-        return encoding, values, read_labels(sheet, label), None
-
-    sheet = Sheet(layout, [label, *layout.long])
-    if sheet.rows < 2:
-        raise InputError(f"{name} has only one line, which is too little to learn from.")
-    labels, title = read_labels(sheet, label), layout.title(label)
-    check_labels(labels, f"{title} of {name}", option is not None, listener)
-    columns, ids = input_columns(sheet, label, listener)
-    width = max(layout.filled, label + 1, *(column.position + 1 for column in columns))
-    heading = Heading(Column(title, label), layout.header, width, layout.decimal)
-    values = _values(sheet, columns, listener)
-    return Table.fitted(values, columns, heading), values, labels, ids
+class Read(NamedTuple):
+    heading: Heading
+    values: Array  # (M, C): numbers, or each text's place among its column's values. Gaps are NaN
+    labels: Text | None
+    ids: Array | None = None
 
 
-def read_unlabelled(
-    data: bytes, name: str, columns: Sequence[Column], heading: Heading, listener: Listener
-) -> Array:
-    """Return the values of each row of a table, which need not have the label."""
-    layout = find_layout(data, name, heading.header, heading.decimal, listener)
-    return _known_values(layout, columns, heading, [], listener)[1]
+def open_sheet(
+    data: bytes, name: str, options: TableOptions, heading: Heading | None, listener: Listener
+) -> Sheet:
+    known = [*(heading.header if heading else ()), *filter(None, [options.label]), *options.ignore]
+    return Sheet(
+        read_grid(data, name, options, listener),
+        known,
+        heading.decimal if heading else None,
+        listener,
+    )
 
 
-def _known_values(
-    layout: Layout,
-    columns: Sequence[Column],
-    heading: Heading,
-    as_text: list[int],
-    listener: Listener,
-) -> tuple[Sheet, Array]:
-    positions = positions_in(layout, heading, columns)
-    columns = [c._replace(position=p) for c, p in zip(columns, positions, strict=True)]
-    sheet = Sheet(layout, [*as_text, *(c.position for c in columns if c.values is not None)])
-    return sheet, _values(sheet, columns, listener)
+def read_new(
+    sheet: Sheet, options: TableOptions, labelled: bool, in_order: bool, listener: Listener
+) -> Read:
+    """Find a table's inputs, and its labels if it is `labelled`."""
+    ignored = {position_of(sheet, "--ignore", column) for column in options.ignore}
+    among, label, labels = [p for p in range(sheet.filled) if p not in ignored], None, None
+    if len(among) <= labelled:
+        fault = "has one column. Separate them with commas, semicolons, tabs or spaces"
+        raise InputError(
+            f"{sheet.name} {'has too few columns left after --ignore' if ignored else fault}."
+        )
+    if labelled:
+        if sheet.rows < 2:
+            raise InputError(f"{sheet.name} has only one line, which is too little to learn from.")
+        position = label_position(sheet, options.label, among, listener)
+        label, labels = Column(sheet.title(position), position), read_labels(sheet, position)
+        check_labels(labels, f"{label.name} of {sheet.name}", listener)
+        among = [other for other in among if other != position]
+    list(threaded_map(sheet.plain, among if sheet.rows > 5000 else []))
+    columns, ids = input_columns(sheet, among, listener)
+    if sheet.header and not in_order:  # so that the order of a file's columns changes no answer
+        columns.sort(key=lambda column: header_key(column.name))
+    width = max(sheet.filled, label.position + 1 if label else 0)
+    return Read(
+        Heading(columns, label, sheet.header, width, sheet.decimal),
+        _values(sheet, columns, listener),
+        labels,
+        ids,
+    )
+
+
+def read_known(
+    sheet: Sheet, heading: Heading, label: str | None, labelled: bool, listener: Listener
+) -> Read:
+    """Read a table that has a model's columns, and its labels if it is `labelled`."""
+    positions, labels = positions_in(sheet, heading, heading.columns), None
+    if labelled and label:
+        labels = read_labels(sheet, position_of(sheet, "--label", label))
+    elif labelled and heading.label:
+        labels = read_labels(sheet, positions_in(sheet, heading, [heading.label])[0])
+    elif labelled:
+        raise InputError(
+            f"Give the labels of {sheet.name} as TARGETS, or their column with --label."
+        )
+    columns = [c._replace(position=p) for c, p in zip(heading.columns, positions, strict=True)]
+    return Read(heading, _values(sheet, columns, listener), labels)
 
 
 def _values(sheet: Sheet, columns: Sequence[Column], listener: Listener) -> Array:
-    """Return (M, C): numbers, or each text's place among its column's values. Gaps are NaN."""
-    name, width = sheet.layout.name, sum(column.inputs for column in columns)
+    name, width = sheet.name, sum(column.inputs for column in columns)
     limits.check(width, limits.COLUMNS, f"inputs from {name}")
     limits.check(4 * width * sheet.rows, limits.FILE_BYTES, f"bytes of inputs from {name}")
     vectors, gaps, rare = [], {}, []
     for column in columns:
-        if column.values is None:
-            vectors.append(pieces := sheet.pieces(column.position))
-            floats = [piece for piece in pieces if piece.dtype.kind == "f"]
-            gaps[column.name] = sum(np.isnan(piece).sum() for piece in floats)
-            if any((np.abs(piece) > 1e100).any() for piece in floats):
-                raise InputError(f"{name}, {column.name}, has infinity or a number beyond 1e100.")
-            continue
-        text = sheet.text(column.position).keyed()
-        index = {value: place for place, value in enumerate(column.values)}
-        vectors.append([np.array([index.get(value, np.nan) for value in text.values])[text.codes]])
-        rare += [f"'{v}' in {column.name}" for v in text.values if v and v not in index]
-        gaps[column.name] = sum(n for v, n in zip(text.values, text.counts(), strict=True) if not v)
+        if column.position == ABSENT:
+            vector = np.zeros(sheet.rows)
+        elif column.values is not None:
+            text = sheet.text(column.position, "na" in column.values).keyed()
+            index = {value: place for place, value in enumerate(column.values)}
+            index[""] = -1
+            vector = np.array([index.get(value, -2) for value in text.values], float)[text.codes]
+            rare += [f"'{value}' in {column.name}" for value in text.values if value not in index]
+            gaps[column.name], vector[vector < 0] = (vector == -1).sum(), np.nan
+        else:
+            vector = (
+                sheet.dates(column.position, column.dates)
+                if column.dates
+                else sheet.numbers(column.position)
+            )
+            if vector.dtype.kind == "f":
+                gaps[column.name] = np.isnan(vector).sum()
+                if (np.abs(vector) > 1e100).any():
+                    raise InputError(
+                        f"{name}, {column.name}, has infinity or a number beyond 1e100."
+                    )
+        vectors.append(vector)
     if total := sum(gaps.values()):
         where = listing([f"{count:,} in {title}" for title, count in gaps.items() if count])
         listener.note(f"Filled {counted(total, 'missing value')} of {name} with the mean: {where}.")
     if rare:
         listener.note(f"Too rare or new to use, so treated as missing: {listing(rare)}.")
-    kind = np.result_type(*{piece.dtype for pieces in vectors for piece in pieces})
-    values = np.empty((len(columns), sheet.rows), kind)
-    for row, pieces in zip(values, vectors, strict=True):
-        np.concatenate(pieces, out=row)
-    return values.T
+    return np.array(vectors).T

@@ -1,0 +1,159 @@
+"""From a file's bytes to cells: text in its encoding, a workbook, or LIBSVM rows."""
+
+import codecs
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Iterable, Sequence
+
+from perceptron_cli import limits
+from perceptron_cli.data.source import TableOptions
+from perceptron_cli.data.tables.delimited import Grid, split
+from perceptron_cli.errors import InputError, listing
+from perceptron_cli.listener import Listener
+
+MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF8: "utf-8-sig",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+OTHER_FILES = {
+    "a picture, and a table is needed here": (
+        rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|....ftyp|P[4-6](\s\d+){3}\s"
+    ),
+    "in a format that is not read. Export its table as CSV": (
+        rb"%PDF-|PAR1|SQLite format|\x80[\2-\5]|\x89HDF|MATLAB"
+    ),
+    "an archive. Unpack it, and give what is in it": rb"\xfd7zXZ|BZh\d|7z\xbc|Rar!|.{257}ustar",
+}
+LIBSVM = re.compile(
+    rb"(?:\s*(?:#.*\n|[^\s:,;]+ *\r?\n))*\s*[^\s:,;]+(?:[ \t]+\d+:[-+.\deE]+)+ *(?:#.*)?\r?$", re.M
+)
+
+
+def read_grid(data: bytes, name: str, options: TableOptions, listener: Listener) -> Grid:
+    if data.startswith(WORKBOOKS):
+        return _from_rows(_workbook(data, name, options.sheet, listener), name)
+    for what, start in OTHER_FILES.items():
+        if re.match(start, data, re.S):
+            raise InputError(f"{name} is {what}.")
+    if options.sheet:
+        raise InputError(f"--sheet is for workbooks, and {name} is not one.")
+    data = _as_utf8(data, name, options.encoding)
+    # 12:30 could be a time, but then not every row's first index would be a small one.
+    if LIBSVM.match(data[: 2**20]) and re.search(
+        rb"[ \t]([0-9]|[0-9]{3,}):|:[-+\d]*\.|:.*:", data[: 2**16]
+    ):
+        return _from_rows(_libsvm(data.decode(), name), name)._replace(sparse=True)
+    return split(data, name)
+
+
+def _as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
+    encoding = next((own for mark, own in MARKS.items() if data.startswith(mark)), encoding)
+    try:
+        data = (
+            data if not encoding and data.isascii() else data.decode(encoding or "utf-8").encode()
+        )
+    except LookupError:
+        raise InputError(
+            f"--encoding {encoding} is not known. Try cp1252, latin-1 or utf-16."
+        ) from None
+    except UnicodeError:
+        raise InputError(
+            f"{name} is not {encoding or 'UTF-8'} text. If a spreadsheet on Windows saved it, try "
+            '--encoding cp1252, or save it as "CSV UTF-8".'
+        ) from None
+    if data[:1000].rstrip(b"\0").count(b"\0") > min(len(data), 1000) / 20:
+        raise InputError(
+            f"{name} is not a table in UTF-8 text. If it is text, try --encoding utf-16-le."
+        )
+    return data.rstrip(b"\0") if data.endswith(b"\0") else data
+
+
+def _from_rows(rows: Iterable[Sequence[object]], name: str) -> Grid:
+    """Write rows as a CSV file would hold them, so that all formats go on alike."""
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return split(text.getvalue().encode(), name, ",")
+
+
+def _workbook(
+    data: bytes, name: str, wanted: str | None, listener: Listener
+) -> Iterable[list[object]]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        members = zipfile.ZipFile(io.BytesIO(data)).infolist() if data.startswith(b"PK") else []
+        limits.check(
+            sum(one.file_size for one in members),
+            limits.FILE_BYTES,
+            f"bytes in {name} when unpacked",
+        )
+        if any(one.filename.endswith(".npy") for one in members):
+            raise InputError(
+                f"{name} is an .npz archive, such as a model. "
+                "Save data with np.save, an array to a file."
+            )
+        if members and not any(re.match(r"xl/|content\.xml", one.filename) for one in members):
+            raise InputError(
+                f"{name} is a ZIP archive. Unpack it, and give the folder or the table in it."
+            )
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        shown = [
+            one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible
+        ]
+        found = (
+            [one for one in book.sheet_names if one.casefold() == wanted.casefold()]
+            if wanted
+            else shown
+        )
+        if not found:
+            raise InputError(f"{name} has no sheet {wanted}. It has {listing(book.sheet_names)}.")
+        if not wanted and shown[1:]:
+            listener.note(
+                f"Read the sheet {shown[0]} of {name}. --sheet chooses another: "
+                f"{listing(shown[1:])}."
+            )
+        sheet = book.get_sheet_by_name(found[0], load_merged_cells=False)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"{name} is a damaged or locked workbook or archive ({error}).") from None
+    blank: list[list[object]] = [[]] * (sheet.start or (0, 0))[0]
+    return blank + [[_as_written(cell) for cell in row] for row in sheet.to_python()]
+
+
+def _as_written(cell: object) -> object:
+    """A workbook's numbers are all floats, which spreadsheets show to 15 digits."""
+    return (
+        f"{cell:.15g}"
+        if isinstance(cell, float)
+        else str(cell).upper()
+        if isinstance(cell, bool)
+        else cell
+    )
+
+
+def _libsvm(text: str, name: str) -> Iterable[list[str]]:
+    """Yield a header, and then each row's values and its label."""
+    rows = [
+        line.partition("#")[0].split() for line in text.splitlines() if not line.startswith("#")
+    ]
+    for number, row in enumerate(rows, 1):
+        if bad := [cell for cell in row[1:] if not re.fullmatch(r"[0-9]{1,9}:\S+", cell)]:
+            raise InputError(f"{name}, row {number}: '{bad[0]}' is not a LIBSVM index:value.")
+    cells = [
+        {int(index): value for index, _, value in (c.partition(":") for c in row[1:])}
+        for row in rows
+    ]
+    first, last = (
+        min(min(own, default=1) for own in [*cells, {1: ""}]),
+        max(max(own, default=1) for own in cells),
+    )
+    limits.check(last, limits.COLUMNS, f"columns in {name}")
+    limits.check(4 * last * len(rows), limits.FILE_BYTES, f"bytes of inputs from {name}")
+    yield [*(f"x{index}" for index in range(first, last + 1)), "label"]
+    for row, own in zip(rows, cells, strict=True):
+        yield [*(own.get(index, "0") for index in range(first, last + 1)), row[0]] if row else []

@@ -1,0 +1,220 @@
+"""A table with its header found, whose columns are read as text, numbers or dates."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow
+from pyarrow import compute
+
+from perceptron_cli.core.patterns import Array
+from perceptron_cli.data.tables import cells, dates
+from perceptron_cli.data.tables.delimited import Grid
+from perceptron_cli.data.tables.headers import header_and_start
+from perceptron_cli.errors import InputError, counted, listing
+from perceptron_cli.listener import Listener
+
+HEAD_CELLS = 10_000
+GAP = "^(" + "|".join(map(re.escape, cells.MISSING)) + ")$"
+
+
+class Text(NamedTuple):
+    """A column of text: its distinct values, and each row's index among them."""
+
+    values: list[str]
+    codes: Array
+
+    @classmethod
+    def merged(cls, values: list[str], codes: Array) -> "Text":
+        """Return a column in which equal values have become one, and unused ones are gone."""
+        places: dict[str, int] = {}
+        used = np.bincount(codes, minlength=len(values)).tolist()
+        recode = [
+            places.setdefault(v, len(places)) if n else 0 for v, n in zip(values, used, strict=True)
+        ]
+        return cls(list(places), np.array(recode, int)[codes])
+
+    def counts(self) -> Array:
+        return np.bincount(self.codes, minlength=len(self.values))
+
+    def keyed(self) -> "Text":
+        """Return the column without differences of case, width and spacing."""
+        return Text.merged([cells.value_key(value) for value in self.values], self.codes)
+
+
+class Sheet:
+    """`known` names mark the header. `decimal` is the mark to assume if the cells show none."""
+
+    def __init__(self, grid: Grid, known: Sequence[str], decimal: str | None, listener: Listener):
+        self.grid, self.name, self.width = grid, grid.name, len(grid.columns)
+        head = [[*map(cells.tidy, row)] for row in grid.rows(max(20, HEAD_CELLS // self.width))]
+        lines = [line for line, row in enumerate(head) if any(row) and not row[0].startswith("```")]
+        if not (rows := [head[line] for line in lines]):
+            raise InputError(f"{self.name} has no rows.")
+        header, first, doubtful = header_and_start(rows, self.width, known)
+        if first == len(rows):
+            raise InputError(f"{self.name} has a header but no rows.")
+        if lines[first] < len(grid.above):
+            raise InputError(
+                f"{self.name} has {self.width} columns, but this row has {len(rows[first])}: "
+                f"{listing(rows[first])}"
+            )
+        if doubtful and header is not None:
+            listener.note(
+                f"Took the first row of {self.name} for its header: {listing(rows[header], 4)}."
+            )
+        if skipped := first - (header is not None):
+            listener.note(
+                f"Skipped {counted(skipped, 'line')} of text above the rows of {self.name}."
+            )
+        self.header_line, self.body = None if header is None else lines[header], rows[first:]
+        self.header = [] if header is None else _padded(rows[header], self.body, self.width)
+        self.start = lines[first] - len(grid.above)  # of the data, among the grid's rows
+        self.columns = [column[self.start :] for column in grid.columns]
+        self.kept = _filled_rows(self.columns)  # those that are not blank
+        self.rows = len(self.kept)
+        self.text, self.plain = cache(self._text), cache(self._plain)
+        self.filled = self.width  # without empty columns at the end
+        while self.filled > 1 and not (
+            any(self.header[self.filled - 1 :])
+            or any(row[self.filled - 1] for row in self.body)
+            or any(self.text(self.filled - 1).values)
+        ):
+            self.filled -= 1
+        marked = [cell for row in self.body for cell in row]
+        if grid.delimiter == ";":  # here a comma or a point could be either mark, so look further
+            for column in self.columns[:100]:
+                marked += column.filter(compute.match_substring_regex(column, "[.,]"))[
+                    :100
+                ].to_pylist()
+        self.decimal = cells.decimal_mark(marked, grid.delimiter, decimal, self.name)
+
+    def title(self, position: int) -> str:
+        """Return what to call a column: its name, or else its number from 1."""
+        return (self.header[position] if self.header else "") or f"column {position + 1}"
+
+    def _text(self, position: int, coded: bool = False) -> Text:
+        """Return a column as text, with "" for a missing value. It may be known to be `coded`."""
+        encoded = self.columns[position].combine_chunks().dictionary_encode()
+        texts = [cells.tidy(value) for value in encoded.dictionary.to_pylist()]
+        # Among codes like EU and AS, NA is a code too.
+        others = {*texts} - {*cells.MISSING}
+        coded |= bool(others) and all(re.fullmatch("[A-Z]{2}", text) for text in others)
+        texts = [
+            "" if text in cells.MISSING and not (coded and text == "NA") else text for text in texts
+        ]
+        return Text.merged(texts, np.from_dlpack(encoded.indices)[self.kept])
+
+    def _plain(self, position: int) -> Array | None:
+        """Return a column of plainly written numbers, which pyarrow reads fast, or else None."""
+        column, head = self.columns[position], [row[position] for row in self.body[:20]]
+        if self.rows == len(column) and all(cell.isdecimal() and len(cell) < 4 for cell in head):
+            with suppress(pyarrow.ArrowInvalid):  # pixels take a quarter of the memory in 16 bits
+                return _array(column.cast(pyarrow.int16()))
+        if self.decimal != ",":
+            with suppress(pyarrow.ArrowInvalid):
+                return _array(column.cast(pyarrow.float64()))[self.kept]
+            if any(map(cells.is_number, head)):
+                with suppress(pyarrow.ArrowInvalid):
+                    column = compute.replace_substring_regex(
+                        compute.utf8_trim_whitespace(column), GAP, "nan"
+                    )
+                    return _array(column.cast(pyarrow.float64()))[self.kept]
+        return None
+
+    def mostly_numbers(self, position: int) -> bool:
+        """Say whether a column is numbers with a few slips at most, and not grades or codes."""
+        if (plain := self.plain(position)) is not None:
+            return plain.dtype.kind == "i" or not np.isnan(plain).all()
+        text = self.text(position)
+        given = [
+            (v, n) for v, n in zip(text.values, text.counts(), strict=True) if not cells.is_gap(v)
+        ]
+        words = [n for value, n in given if cells.number(value, self.decimal or ".") is None]
+        graded, count = len(given) <= 12 and min(words, default=0) > 1, sum(n for _, n in given)
+        codes = len(words) > 10 and 20 * sum(words) > count
+        return 2 * sum(words) < count and not graded and not codes
+
+    def numbers(self, position: int) -> Array:
+        """Return a column as numbers, with NaN for a missing one."""
+        if (plain := self.plain(position)) is not None:
+            return plain
+        text = self.text(position)
+        read = [
+            np.nan if cells.is_gap(v) else cells.number(v, self.decimal or ".") for v in text.values
+        ]
+        signs = [re.findall(cells.CURRENCY, cells.value_key(value)) for value in text.values]
+        usual = next(filter(None, signs), [])
+        for index, value in enumerate(text.values):
+            if read[index] is None:
+                raise self.bad_cell(position, index, "is not a number")
+            if signs[index] not in ([], usual):
+                raise self.bad_cell(position, index, f"is in another currency than {usual[0]}")
+            if "," in value and not self.decimal:
+                raise self.bad_cell(
+                    position, index, "has a comma that could mark thousands or decimals"
+                )
+        return np.asarray(np.array(read, float)[text.codes])
+
+    def date_order(self, position: int, usual: str | None = None) -> str | None:
+        """Return the order of day, month and year, if the column is mostly dates."""
+        values = [value for value in self.text(position).values if not cells.is_gap(value)]
+        if 2 * sum(bool(dates.DATE.fullmatch(value.lower())) for value in values[:20]) <= len(
+            values[:20]
+        ):
+            return None
+        read = {order: [dates.days(value, order) for value in values] for order in dates.ORDERS}
+        fewest = min(days.count(None) for days in read.values())
+        fitting = [order for order, days in read.items() if days.count(None) == fewest]
+        if 2 * fewest >= len(values) or usual in fitting:
+            return usual
+        for value, first, last in zip(values, read[fitting[0]], read[fitting[-1]], strict=True):
+            if first != last:
+                index = self.text(position).values.index(value)
+                raise self.bad_cell(
+                    position,
+                    index,
+                    "could have its day or its month first. Write dates as 2024-01-31",
+                )
+        return fitting[0]
+
+    def dates(self, position: int, usual: str) -> Array:
+        text, order = self.text(position), self.date_order(position, usual) or usual
+        read = [
+            np.nan if cells.is_gap(value) else dates.days(value, order) for value in text.values
+        ]
+        if None in read:
+            raise self.bad_cell(position, read.index(None), "is not a date")
+        return np.asarray(np.array(read, float)[text.codes])
+
+    def bad_cell(self, position: int, index: int, fault: str) -> InputError:
+        text = self.text(position)
+        return InputError(
+            f"{self.name}, row {np.argmax(text.codes == index) + 1}, {self.title(position)}: "
+            f"'{text.values[index]}' {fault}. "
+            f"Mend the cell, or make the model with --ignore {position + 1}."
+        )
+
+
+def _array(column: Any) -> Array:
+    """`to_numpy` imports pandas where that is installed, which takes longer than most tables."""
+    return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks if len(chunk)])
+
+
+def _filled_rows(columns: list[Any]) -> Array:
+    filled = np.zeros(len(columns[0]), bool)
+    for column in columns:
+        filled |= _array(compute.binary_length(compute.utf8_trim_whitespace(column))) > 0
+        if filled.all():
+            break
+    return np.flatnonzero(filled)
+
+
+def _padded(header: list[str], rows: list[list[str]], width: int) -> list[str]:
+    """Fit a header that is one short, for a last empty column or for R's first one of row names."""
+    if len(header) < width and any(row[-1] for row in rows):
+        header = ["", *header]
+    return [*header, *[""] * width][:width]
