@@ -187,3 +187,18 @@ def tables():
         row(
             f"{name}, 5-fold", f"{own:.1%}", f"Perceptron {perceptron:.1%}, MLPClassifier {mlp:.1%}"
         )
+
+
+def rosenblatt():
+    """`trace --update sign` takes the steps of scikit-learn's Perceptron."""
+    same = 0
+    for seed in SPLITS:
+        rng = np.random.default_rng(seed)
+        X, y = rng.integers(-9, 10, (30, 3)), rng.choice([-1, 1], 30)
+        np.savetxt("rows.csv", np.column_stack([X, y]), "%d", ",")
+        (own,) = records("trace", "rows.csv", "--update", "sign", "--epochs", 9)
+        other = Perceptron(shuffle=False, max_iter=9, tol=None).fit(X, y)
+        same += [*own["weights"], own["bias"]] == [*other.coef_[0], *other.intercept_]
+    print(
+        f"\n`trace --update sign` ends on Perceptron's weights for {same} of {len(SPLITS)} tables."
+    )

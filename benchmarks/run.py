@@ -10,7 +10,7 @@ from pathlib import Path
 from harness import best_environment
 
 SECTIONS = {
-    **dict.fromkeys(("faces", "repair", "digits", "tables"), "accuracy"),
+    **dict.fromkeys(("faces", "repair", "digits", "tables", "rosenblatt"), "accuracy"),
     **dict.fromkeys(("flowers", "cifar", "paper", "forward_pass"), "photos"),
     **dict.fromkeys(("strangers", "held_out", "probabilities"), "honesty"),
     **dict.fromkeys(

@@ -223,6 +223,30 @@ def write_fruit(name: str, each: int, chance: random.Random) -> None:
             table.writerow([*sizes, chance.choice(skins[fruit]), fruit])
 
 
+def write_points(name: str, each: int, noise: float, place, chance: random.Random) -> None:
+    """Two kinds of point. `place(t, sign)` is where one lies, for t from 0 to 1."""
+    with (HERE / name).open("w", newline="") as file:
+        table = csv.writer(file, lineterminator="\n")
+        table.writerow(["x", "y", "kind"])
+        for number in range(each):
+            for sign, kind in ((-1, "cross"), (1, "dot")):
+                point = place(number / (each - 1), sign)
+                table.writerow([*(round(chance.gauss(value, noise), 2) for value in point), kind])
+
+
+def blob(t: float, sign: int) -> tuple:
+    return 0.7 + 0.9 * sign, 0.5 + 0.6 * sign
+
+
+def moon(t: float, sign: int) -> tuple:
+    return sign * (math.cos(math.pi * t) - 0.5), sign * (math.sin(math.pi * t) - 0.25)
+
+
+def arm(t: float, sign: int) -> tuple:
+    turn, radius = 3.2 * math.pi * t, sign * (0.4 + 3 * t)
+    return radius * math.cos(turn), radius * math.sin(turn)
+
+
 def write_workbook(stem: str) -> None:
     book = openpyxl.Workbook()
     with (HERE / f"{stem}.csv").open(newline="") as file:
@@ -299,6 +323,12 @@ def main() -> None:
         for number in range(1, 9):
             save(digit(text, chance, 28), f"digits/{text}/{number}.png")
     save(on_paper(digit("7", chance, 60)), "paper.png")
+    write_points("blobs.csv", 15, 0.45, blob, chance)
+    write_points("moons.csv", 80, 0.09, moon, chance)
+    write_points("spiral.csv", 100, 0.08, arm, chance)
+    for name, outputs in (("and", "0001"), ("xor", "0110")):
+        rows = (f"{row // 2},{row % 2},{output}\n" for row, output in enumerate(outputs))
+        (HERE / f"{name}.csv").write_text("x1,x2,target\n" + "".join(rows))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 import io
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -53,3 +54,13 @@ def test_a_word_is_refused_by_name(cli, word):
 def test_values_come_from_standard_input(cli, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("0\n0\n"))
     assert cli("activations -").out == "0\t0\t0.50000\n1\t0\t0.50000\n"
+
+
+def test_temperature_divides_the_values_and_the_plot_shows_them(cli):
+    (record,) = cli.json("activations 1 2 3 --temperature 2 --plot a.svg")
+    powers = np.exp(np.array([1, 2, 3]) / 2)
+    np.testing.assert_allclose(record["outputs"], powers / powers.sum())
+    assert "0.506" in Path("a.svg").read_text()
+    assert cli.json("activations 1e308 1.5e308 --temperature 0.01")[0]["outputs"] == [0, 1]
+    cli.refuses("activations 1 --temperature 0", saying="--temperature")
+    assert "share a total of 1" in cli("activations").err

@@ -53,6 +53,7 @@ LIMITS = {
     "FILTERS": "filters in a patch layer",
     "DENSE_WEIGHTS": "weights in hidden layers",
     "GATE_INPUTS": "inputs of a gate",
+    "TRACE_STEPS": "steps of `trace`",
     "EXPRESSION_DEPTH": "nesting in an expression",
     "EXPRESSION_LENGTH": "characters in an expression",
     "CAPACITY_INPUTS": "`capacity --inputs`",

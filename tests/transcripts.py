@@ -78,5 +78,6 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
             os.symlink(ROOT / "samples", "samples")
             page.write_text(rerun(page))
-            for name in re.findall(r"images/([\w-]+\.png)", page.read_text()):
-                shutil.copy(name, ROOT / "docs/images")
+            for name in re.findall(r"--plot ([\w-]+\.(?:png|gif))", page.read_text()):
+                if f"images/{name}" in page.read_text():
+                    shutil.copy(name, ROOT / "docs/images")

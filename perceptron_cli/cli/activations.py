@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from perceptron_cli import checks
 from perceptron_cli.cli import options
 from perceptron_cli.errors import InputError
 
@@ -21,6 +22,7 @@ def activations(
         str | None,
         Option(metavar="NAME", help="step, sigmoid, tanh, relu, linear, threshold or softmax."),
     ] = None,
+    temperature: Annotated[float | None, Option(metavar="T", help="Take softmax of x / T.")] = None,
     plot: options.Plot = None,
     force: options.Force = False,
     as_json: options.Json = False,
@@ -28,7 +30,7 @@ def activations(
     """Apply an activation function to numbers, or compare the functions.
 
     The default function is softmax. With no values, it shows the comparison and an example.
-    --plot draws the comparison, or the curve of any other --function.
+    --plot draws the values, or else the comparison or the curve of the --function.
 
     Example: perceptron activations -1 0 2.5 --function sigmoid
     """
@@ -41,15 +43,34 @@ def activations(
     name = (function or "softmax").lower()
     if name not in FUNCTIONS:
         raise InputError(f"--function {function} is not one of {', '.join(FUNCTIONS)}.")
+    if temperature is not None and name != "softmax":
+        raise InputError(f"--temperature is for softmax, and not for {name}.")
+    divisor = checks.number("--temperature", temperature, 1e-20) or 1
+
+    def apply(key: str, numbers: list[float]) -> list[float]:
+        fields = np.array(numbers)
+        if key == "softmax":  # the largest is taken off first, so that none overflows
+            with np.errstate(all="ignore"):
+                fields = np.where(fields == fields.max(), 0, fields - fields.max()) / divisor
+        return list(FUNCTIONS[key](fields).tolist())
+
     grid = np.arange(-50, 51) / 10
     compared = show.COMPARED if name == "softmax" else (name,)
-    curves = {key: (grid.tolist(), FUNCTIONS[key](grid).tolist()) for key in compared}
+    curves = {key: (grid.tolist(), apply(key, grid.tolist())) for key in compared}
     inputs = _numbers(values or (EXAMPLE if name == "softmax" else [str(x) for x in range(-5, 6)]))
-    outputs = FUNCTIONS[name](np.array(inputs)).tolist()
+    outputs = apply(name, inputs)
     if plot:
         from perceptron_cli.show import plots
 
-        plots.activations(plot, curves)
+        if values:
+            plots.applied(
+                plot,
+                f"{name} of the values" + f" over {divisor:g}" * (divisor != 1),
+                inputs,
+                outputs,
+            )
+        else:
+            plots.activations(plot, curves)
     if not values and not function:
         show.comparison(curves, as_json)
     show.applied(name, inputs, outputs, as_json)

@@ -31,6 +31,7 @@ def evaluate(
     Example: perceptron evaluate people.npz new-photos/ --noise 0,0.1,0.3
     """
     from perceptron_cli import api
+    from perceptron_cli.data.own_activation import attached
     from perceptron_cli.show import evaluations as show
     from perceptron_cli.show.output import Reporter, record
 
@@ -41,7 +42,7 @@ def evaluate(
     options.check_plot(plot, force, model, inputs, targets)
     with Reporter() as listener:
         results = api.evaluate(
-            api.load(model),
+            loaded := api.load(model),
             inputs,
             targets,
             noise=levels,
@@ -55,9 +56,9 @@ def evaluate(
             listener=listener,
         )
     if plot:
-        from perceptron_cli.show import plots
+        from perceptron_cli.show.evaluation_plots import evaluation
 
-        plots.evaluation(plot, results)
+        evaluation(plot, attached(loaded, activation), results)
     if as_json:
         for result in results:
             record(**result.summary())

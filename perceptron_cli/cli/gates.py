@@ -1,9 +1,14 @@
-from typing import Annotated
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from perceptron_cli.cli import options
 from perceptron_cli.errors import InputError
+
+if TYPE_CHECKING:
+    from perceptron_cli.gates.learning import Learning
+    from perceptron_cli.gates.units import Gate
 
 
 def gates(
@@ -22,7 +27,10 @@ def gates(
         Option(metavar="BITS", help="The outputs, with the inputs counting up in binary: 0110."),
     ] = None,
     learn: Annotated[bool, Option("--learn", help="Learn the weights, step by step.")] = False,
-    plot: options.Plot = None,
+    weights: options.Weights = None,
+    bias: options.Bias = None,
+    rate: options.Rate = None,
+    plot: options.Film = None,
     seed: options.Seed = 0,
     force: options.Force = False,
     as_json: options.Json = False,
@@ -34,10 +42,12 @@ def gates(
 
     Example: perceptron gates --xor
     """
-    from perceptron_cli.gates.units import CLASSIC, Gate, Update, find_proof
+    from perceptron_cli.gates.units import CLASSIC, find_proof
     from perceptron_cli.show import gates as show
 
-    options.check_plot(plot, force)
+    options.check_plot(plot, force, film=learn)
+    if not learn and (weights, bias, rate) != (None, None, None):
+        raise InputError("--weights, --bias and --rate go with --learn.")
     flags = (and_, or_, nand, xor, nor, xnor, not_)
     chosen = [gate for gate, flag in zip(CLASSIC.values(), flags, strict=True) if flag]
     if expression is not None or table is not None:
@@ -50,14 +60,17 @@ def gates(
     if plot and all(len(gate.inputs) != 2 for gate in chosen):
         raise InputError("--plot draws gates of two inputs only.")
 
-    results: list[tuple[Gate, list[Update] | None]] = [(gate, None) for gate in chosen]
+    results: Sequence[tuple[Gate, Learning | None]] = [(gate, None) for gate in chosen]
     if learn:
         from perceptron_cli.gates import learning
 
-        results = [learning.learn(gate, seed) for gate in chosen]
+        results = [learning.learn(gate, weights, bias, rate, seed) for gate in chosen]
     if plot:
-        from perceptron_cli.show.gate_plots import decision_lines
+        from perceptron_cli.show.gate_plots import gate_plot
 
-        decision_lines(plot, [gate for gate, _ in results if len(gate.inputs) == 2])
-    for gate, updates in results:
-        (show.as_json if as_json else show.explain)(gate, find_proof(gate.outputs()), updates)
+        gate_plot(
+            plot,
+            [(gate, how.run if how else None) for gate, how in results if len(gate.inputs) == 2],
+        )
+    for gate, how in results:
+        (show.as_json if as_json else show.explain)(gate, find_proof(gate.outputs()), how)

@@ -22,6 +22,7 @@ COMMANDS = (
     "forget",
     "inspect",
     "gates",
+    "trace",
     "activations",
     "capacity",
 )

@@ -64,13 +64,24 @@ Sheet = Annotated[
 ]
 Seed = Annotated[int, Option(min=0, metavar="N", help="The seed of all random choices.")]
 Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw a plot: .png, .svg or .pdf.")]
+Film = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Draw a plot: .png, .svg, .pdf, or .gif to animate it."),
+]
+Weights = Annotated[
+    str | None, Option(metavar="W1,W2,...", help="The starting weights. Default: 0.")
+]
+Bias = Annotated[float | None, Option(metavar="B", help="The starting bias. Default: 0.")]
+Rate = Annotated[float | None, Option(metavar="X", help="The learning rate. Default: 1.")]
 Force = Annotated[bool, Option("--force", help="Replace a file that perceptron did not write.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
 
 
-def check_plot(path: Path | None, force: bool, *others: str | Path | None) -> None:
+def check_plot(
+    path: Path | None, force: bool, *others: str | Path | None, film: bool = False
+) -> None:
     """Refuse a plot file that cannot be written, or that is another file of this command."""
     if path is not None:
         from perceptron_cli.data.files import check_output
 
-        check_output(path, (".png", ".svg", ".pdf"), others, force)
+        check_output(path, (".png", ".svg", ".pdf", *[".gif"] * film), others, force)

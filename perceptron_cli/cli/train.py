@@ -26,7 +26,7 @@ def train(
     resume: Annotated[
         Path | None, Option(metavar="MODEL", help="Go on from this model's weights.")
     ] = None,
-    plot: options.Plot = None,
+    plot: options.Film = None,
     activation: options.Activation = None,
     hidden: options.Hidden = None,
     size: options.Size = None,
@@ -60,9 +60,14 @@ def train(
     from perceptron_cli.show.output import Reporter
     from perceptron_cli.show.reports import report, sketch_curve
 
-    options.check_plot(plot, force, inputs, targets, output, resume)
+    options.check_plot(plot, force, inputs, targets, output, resume, film=True)
     check_output(output, inputs, targets)
-    with Reporter() as listener:
+    camera = None
+    if plot and plot.suffix.lower() == ".gif":
+        from perceptron_cli.show.regions import Camera
+
+        camera = Camera()
+    with camera or Reporter() as listener:
         model = api.train(
             inputs,
             targets,
@@ -88,9 +93,9 @@ def train(
         )
     api.save(model, output)
     if plot:
-        from perceptron_cli.show.plots import learning_curve
+        from perceptron_cli.show.plots import training
 
-        learning_curve(plot, model)
+        training(plot, model, camera.networks if camera else None)
     if not as_json:
         sketch_curve(model)
     raise Exit(report(model, output, as_json))

@@ -2,49 +2,67 @@
 
 from collections.abc import Sequence
 from itertools import count
+from typing import NamedTuple
 
-from perceptron_cli.gates.units import Gate, Row, Units, Update, dot, find_proof, rows_of
-
-HOPELESS_EPOCHS = 8  # shown at most, of a unit for which there is a proof
-
-
-def learn_unit(table: Row) -> list[Update]:
-    """Run the online rule from zero at rate 1, through the rows in order, and return its updates.
-
-    It ends at an epoch with no mistake. Where there is a proof that none will come, it ends once
-    the weights have gone round in a circle, or a few epochs have been shown.
-    """
-    rows, hopeless = rows_of(table), find_proof(table) is not None
-    weights, bias = (0,) * len(rows[0]), 0
-    updates: list[Update] = []
-    starts = set()
-    for epoch in count(1):
-        if (weights, bias) in starts or (hopeless and epoch > HOPELESS_EPOCHS):
-            break
-        starts.add((weights, bias))
-        for row, target in zip(rows, table, strict=True):
-            output = int(dot(weights, row) + bias > 0)
-            if error := target - output:
-                weights = tuple(w + error * bit for w, bit in zip(weights, row, strict=True))
-                bias += error
-                updates.append(Update(epoch, row, target, output, weights, bias))
-    return updates
+from perceptron_cli.errors import InputError
+from perceptron_cli.gates.trace import Rule, Trace, exact, plain, starting, trace
+from perceptron_cli.gates.units import Gate, Row, Units, find_proof, rows_of
 
 
-def learn(designed: Gate, seed: int) -> tuple[Gate, list[Update]]:
-    """Return a gate that has learned the same table, and the updates of its first, single unit."""
-    table = designed.outputs()
-    updates = learn_unit(table)
-    if len(designed.layers) > 1:
-        layers = _learn_layers(designed, seed)
-    elif updates:
-        layers = [Units([list(updates[-1].weights)], [updates[-1].bias])]
-    else:
-        layers = [Units([[0] * len(designed.inputs)], [0])]
-    gate = designed._replace(layers=layers)
+class Update(NamedTuple):
+    """A mistake, and the unit after it."""
+
+    epoch: int
+    row: Row
+    target: int
+    output: float
+    weights: list[float]
+    bias: float
+
+
+class Learning(NamedTuple):
+    """What one unit did, before any hidden layer took over."""
+
+    run: Trace
+    updates: list[Update]
+
+
+def learn(
+    designed: Gate, weights: str | None, bias: float | None, rate: float | None, seed: int
+) -> tuple[Gate, Learning]:
+    """Return a gate that has learned the same table, and how its first, single unit fared."""
+    table, (start, step) = designed.outputs(), starting(len(designed.inputs), weights, bias, rate)
+    rows = rows_of(table)
+    run = trace(
+        [tuple(map(exact, row)) for row in rows],
+        table,
+        Rule(rate=step),
+        start,
+        not find_proof(table),
+    )
+    if run.ending == "epoch_limit":
+        raise InputError(
+            f"{designed.name} is not learned after {len(run.steps):,} steps. Try a larger --rate."
+        )
+    updates = [
+        Update(
+            s.epoch,
+            rows[s.row],
+            s.target,
+            plain(s.output),
+            [*map(plain, s.unit.weights)],
+            plain(s.unit.bias),
+        )
+        for s in run.updates
+    ]
+    last = run.steps[-1].unit
+    one_unit = [Units([[*map(plain, last.weights)]], [plain(last.bias)])]
+    gate = designed._replace(
+        layers=one_unit if run.ending == "converged" else _learn_layers(designed, seed)
+    )
     if gate.outputs() != table:
         raise ArithmeticError(f"the weights learned for {gate.name} do not give its truth table")
-    return gate, updates
+    return gate, Learning(run, updates)
 
 
 def _learn_layers(designed: Gate, seed: int) -> list[Units]:

@@ -18,7 +18,9 @@ class Units(NamedTuple):
 
     def sums(self, row: Row) -> list[float]:
         pairs = zip(self.weights, self.biases, strict=True)
-        return [dot(weights, row) + bias for weights, bias in pairs]
+        return [
+            round(dot(weights, row) + bias, 12) for weights, bias in pairs
+        ]  # 0.1 + 0.2 - 0.3 is 0
 
     def run(self, row: Row) -> Row:
         return tuple(int(total > 0) for total in self.sums(row))
@@ -29,17 +31,6 @@ class Proof(NamedTuple):
 
     ones: tuple[Row, Row]
     zeros: tuple[Row, Row]
-
-
-class Update(NamedTuple):
-    """A mistake, and the unit after w += (target - output) x and b += target - output."""
-
-    epoch: int
-    row: Row
-    target: int
-    output: int
-    weights: Row
-    bias: int
 
 
 class Gate(NamedTuple):

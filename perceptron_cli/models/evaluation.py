@@ -30,6 +30,7 @@ class Evaluation(NamedTuple):
     noise: float
     names: Sequence[str]
     sources: Sequence[str]
+    values: Array  # the inputs, as they were read
     labels: Array  # ABSENT for a stranger: an input whose name the model does not have
     best: Array
     scores: Array
@@ -127,7 +128,9 @@ def evaluate(
         best, scores, known = map(np.concatenate, zip(*columns, strict=True))
         error = float(np.mean(errors)) if errors else None
         results.append(
-            Evaluation(noise, model.names, data.sources, labels, best, scores, known, error)
+            Evaluation(
+                noise, model.names, data.sources, data.values, labels, best, scores, known, error
+            )
         )
     if isinstance(model.encoding, Table) and model.encoding.heading:
         results[0] = results[0]._replace(

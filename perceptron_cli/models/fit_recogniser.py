@@ -123,6 +123,16 @@ def _without_copies(groups: Groups) -> tuple[Array, Groups]:
     return rows, Groups(inputs[rows], labels[rows], np.arange(len(rows)) if small else None)
 
 
+class _Trial(Listener):
+    """Passes on the progress of a trial run, and nothing else."""
+
+    def __init__(self, listener: Listener) -> None:
+        self.listener = listener
+
+    def progress(self, task: str, done: int, total: int) -> None:
+        self.listener.progress("Calibrating", done, total)
+
+
 class _Fit:
     """The three rules. Each gives a network, its outcome, and the scores of left-out examples."""
 
@@ -168,7 +178,9 @@ class _Fit:
     ) -> tuple[Network, Outcome, LeftOut]:
         from perceptron_cli.models.training import ExampleTraining
 
-        def run(rows: Array, settings: Settings, start: Model | None) -> tuple[Network, Outcome]:
+        def run(
+            rows: Array, settings: Settings, start: Model | None, listener: Listener
+        ) -> tuple[Network, Outcome]:
             parts = self.features, self.labels, rows, self.targets, self.activation
             return ExampleTraining(*parts, settings, listener).run(start)
 
@@ -179,7 +191,7 @@ class _Fit:
             raise InputError(
                 f"--hold-out {share:g} keeps back nothing: there are too few examples."
             )
-        network, outcome = run(np.delete(self.every, back), self.settings, start)
+        network, outcome = run(np.delete(self.every, back), self.settings, start, listener)
         if len(back):
             left_out = self._left_out(network, back)
             figures = left_out.figures(self.counts, self.counts < 2)
@@ -187,7 +199,11 @@ class _Fit:
             return network, figures._replace(**learning), left_out
         settings = self.settings._replace(epochs=len(outcome.curve), steps=None)
         settings = self.settings if start is None else settings
-        return network, outcome, self._trial_runs(lambda rows: run(rows, settings, None)[0])
+        return (
+            network,
+            outcome,
+            self._trial_runs(lambda rows: run(rows, settings, None, _Trial(listener))[0]),
+        )
 
     def scoring(self, network: Network) -> NameUnits:
         """Return the targets, with the typical size of the fields if those make the scores."""

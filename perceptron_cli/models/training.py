@@ -91,6 +91,7 @@ class Training(ABC):
                 int((errors > self.allowed).sum()) + (curve.pop() if done and curve else 0)
             )
             self.listener.progress("Learning", steps - first, planned)
+            self.listener.learned(epoch + 1, lambda: _network(learner))
             if len(order) == count and not curve[-1] and self.has_learned(learner):
                 ending = "converged"
             elif self.activation.binary and not self.widths:
@@ -133,7 +134,9 @@ class Training(ABC):
             weights, bias = rows.unfolded(layers[0])
             layers[0] = Layer(weights, layers[0].activation, bias)
         # Few inputs and few units leave few weights, each of which has further to go.
-        rate = self.settings.rate or backprop.DEFAULT_RATE * (5 if sizes[:2].prod() < 1000 else 1)
+        weights_count = sizes[:2].prod()
+        boost = 15 if weights_count < 100 else 5 if weights_count < 1000 else 1
+        rate = self.settings.rate or backprop.DEFAULT_RATE * boost
         learner = backprop.Backprop(
             rows, lambda at: self.coded[self.labels[at]], layers, rate, planned
         )

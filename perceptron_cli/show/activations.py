@@ -43,3 +43,5 @@ def comparison(curves: Mapping[str, tuple[list[float], list[float]]], as_json: b
     else:
         columns = zip(curves["tanh"][0], *(ys for _, ys in curves.values()), strict=True)
         table("", ["x", *curves], ([f"{x:g}", *(f"{y:.5f}" for y in ys)] for x, *ys in columns))
+    if not as_json:
+        say("Softmax looks flat here because all 101 points share a total of 1.")

@@ -8,14 +8,28 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
+from perceptron_cli.errors import InputError
+from perceptron_cli.gates.trace import Trace
 from perceptron_cli.gates.units import Gate, Row, Units, all_rows
 from perceptron_cli.show.figures import BLUE, GREEN, ORANGE, PINK, figure, label
+from perceptron_cli.show.trace_plots import moving_line
 
 EDGES = (-0.45, 1.45)
 
 
-def decision_lines(path: Path, gates: Sequence[Gate]) -> None:
-    """Draw gates of two inputs. Each layer with two inputs gets a panel."""
+def gate_plot(path: Path, gates: Sequence[tuple[Gate, Trace | None]]) -> None:
+    """Draw gates of two inputs: how one alone is learned, or else the lines of each."""
+    (gate, run), *others = gates
+    if path.suffix.lower() == ".gif" and others:
+        raise InputError("A .gif shows one gate. Name it, as in `gates --and --learn`.")
+    if run and not others and (run.ending == "converged" or path.suffix.lower() == ".gif"):
+        moving_line(path, run, gate.inputs, {0: "gives 0", 1: "gives 1"})
+    else:
+        _decision_lines(path, [gate for gate, _ in gates])
+
+
+def _decision_lines(path: Path, gates: Sequence[Gate]) -> None:
+    """Each layer with two inputs gets a panel."""
     panels = []
     for gate in gates:
         rows, (first, *later) = all_rows(2), gate.layers

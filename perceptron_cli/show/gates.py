@@ -1,16 +1,20 @@
 """Truth tables, weights, proofs and learning steps."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from perceptron_cli.gates.units import Gate, Proof, Row, Update, all_rows
-from perceptron_cli.show.output import line, number, on_terminal, record, say, table
+from perceptron_cli.gates.units import Gate, Proof, Row, all_rows
+from perceptron_cli.show.output import formula, line, number, on_terminal, record, say, table
+
+if TYPE_CHECKING:
+    from perceptron_cli.gates.learning import Learning
 
 MOST_HIDDEN_SUMS = 2  # with more hidden units, a table shows only their bits
 MOST_UPDATES = 200  # on a terminal
 
 
-def as_json(gate: Gate, proof: Proof | None, updates: Sequence[Update] | None) -> None:
-    learning = {} if updates is None else {"updates": [update._asdict() for update in updates]}
+def as_json(gate: Gate, proof: Proof | None, learning: "Learning | None") -> None:
+    updates = {} if learning is None else {"updates": [one._asdict() for one in learning.updates]}
     record(
         gate=gate.name,
         inputs=list(gate.inputs),
@@ -18,27 +22,27 @@ def as_json(gate: Gate, proof: Proof | None, updates: Sequence[Update] | None) -
         separable=proof is None,
         layers=[layer._asdict() for layer in gate.layers],
         proof=proof and proof._asdict(),
-        **learning,
+        **updates,
     )
 
 
-def explain(gate: Gate, proof: Proof | None, updates: Sequence[Update] | None) -> None:
+def explain(gate: Gate, proof: Proof | None, learning: "Learning | None") -> None:
     """Show how one unit learns, why it cannot, the units that do the job, and their truth table."""
     if on_terminal():
         say(gate.name, "bold cyan")
     else:
         line("gate", gate.name)
-    if updates is not None:
-        _learning(gate, updates, proof is None)
+    if learning is not None:
+        _learning(gate, learning)
     if proof:
         _proof(proof)
-        verb = "computes" if updates is None else "learns"
+        verb = "computes" if learning is None else "learns"
         say(f"A hidden layer of {len(gate.layers[0].biases)} units {verb} it:")
     inputs = gate.inputs
     for layer, units in zip(gate.layers, _unit_names(gate), strict=True):
         for unit, weights, bias in zip(units, *layer, strict=True):
             if on_terminal():
-                say(f"  {unit} = step({_formula(weights, inputs, bias)})")
+                say(f"  {unit} = step({formula(weights, inputs, bias)})")
             else:
                 line("unit", unit, "weights", *map(number, weights), "bias", number(bias))
         inputs = units
@@ -51,12 +55,6 @@ def _unit_names(gate: Gate) -> list[list[str]]:
     """Return h1, h2 and so on for a hidden layer, then y. Those that an input has get a prime."""
     hidden = [[f"h{unit + 1}" for unit in range(len(layer.biases))] for layer in gate.layers[:-1]]
     return [[name + "'" * (name in gate.inputs) for name in names] for names in (*hidden, ["y"])]
-
-
-def _formula(weights: Sequence[float], inputs: Sequence[str], bias: float) -> str:
-    terms = [f"{number(w)} {name}" for w, name in zip(weights, inputs, strict=True) if w]
-    terms += [number(bias)] if bias or not terms else []
-    return " + ".join(terms).replace("+ -", "- ")
 
 
 def _bits(row: Sequence[int]) -> str:
@@ -92,13 +90,26 @@ def _truth_table(gate: Gate) -> None:
     table("", [*gate.inputs, *middle, "sum", y], map(cells, all_rows(len(gate.inputs))))
 
 
-def _learning(gate: Gate, updates: Sequence[Update], converged: bool) -> None:
+def _learning(gate: Gate, learning: "Learning") -> None:
+    run, updates = learning
+    converged, rate = (
+        run.ending == "converged",
+        "" if run.rule.rate == 1 else f"{number(float(run.rule.rate))} ",
+    )
+    given = [*map(float, run.start.weights)], gate.inputs, float(run.start.bias)
+    start = f"step({formula(*given)})" if any(given[0]) or given[2] else "zero"
     shown = updates[:MOST_UPDATES] if on_terminal() else updates
-    say("One unit starts from zero. After each mistake, w += (target - y) x and b += target - y.")
+    say(
+        f"One unit starts from {start}. After each mistake, w += {rate}(target - y) x and b += "
+        f"{rate}(target - y)."
+    )
     table(
         "",
         ["epoch", "row", "target", "y", *(f"w {name}" for name in gate.inputs), "b"],
-        ([u.epoch, _bits(u.row), u.target, u.output, *u.weights, u.bias] for u in shown),
+        (
+            [u.epoch, _bits(u.row), u.target, u.output, *map(number, (*u.weights, u.bias))]
+            for u in shown
+        ),
     )
     if len(shown) < len(updates):
         say(f"{len(updates) - len(shown):,} more updates follow. A pipe or --json gets them all.")

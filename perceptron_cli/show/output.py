@@ -40,6 +40,13 @@ def number(value: float) -> str:
     return f"{round(value, 9) + 0:.10g}"
 
 
+def formula(weights: Sequence[float], inputs: Sequence[str], bias: float) -> str:
+    """Write w . x + b as a person would."""
+    terms = [f"{number(w)} {name}" for w, name in zip(weights, inputs, strict=True) if w]
+    terms += [number(bias)] if bias or not terms else []
+    return " + ".join(terms).replace("+ -", "- ")
+
+
 def line(*fields: object) -> None:
     """Print one tab-separated line."""
     print("\t".join(escaped(str(field)) for field in fields))

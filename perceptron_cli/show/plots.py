@@ -4,15 +4,18 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 from perceptron_cli.core.capacity import Load, cover
+from perceptron_cli.core.network import Network
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.models.encodings import Encoding
-from perceptron_cli.models.evaluation import Evaluation
 from perceptron_cli.models.model import Model
-from perceptron_cli.show.figures import BLUE, ORANGE, figure, label, name_ticks
+from perceptron_cli.show.figures import BLUE, ORANGE, PINK, figure, film, label, name_ticks
 from perceptron_cli.show.models import ending_text
+from perceptron_cli.show.output import Reporter
+from perceptron_cli.show.regions import draw_regions, forming, has_regions
 
 MOST_BARS = 8
 
@@ -23,22 +26,63 @@ def activations(path: Path, curves: Mapping[str, tuple[Sequence[float], Sequence
         for name, (xs, ys) in curves.items():
             axes.plot(xs, ys, label=name)
         axes.set(xlim=(-5, 5), ylim=(-1.5, 1.5), xlabel="field x", ylabel="output g(x)")
+        if "softmax" in curves:
+            axes.text(
+                0.3,
+                -0.15,
+                "softmax looks flat: all 101\npoints share a total of 1",
+                color=PINK,
+                va="top",
+            )
         axes.grid()
         axes.legend(loc="lower right")
 
 
-def learning_curve(path: Path, model: Model) -> None:
-    curve = model.outcome.curve
-    with figure(path, 8, 5, "Learning curve") as sheet:
-        axes = sheet.subplots()
-        axes.plot(
-            range(1, len(curve) + 1), curve, marker="o" if len(curve) < 40 else "", clip_on=False
+def applied(path: Path, name: str, inputs: Sequence[float], outputs: Sequence[float]) -> None:
+    """Draw a bar for each value's output."""
+    with figure(path, 8, 5, f"The {name}") as sheet:
+        axes, places = sheet.subplots(), range(len(inputs))
+        bars = axes.bar(places, np.nan_to_num(outputs, posinf=0, neginf=0), color=BLUE)
+        if len(inputs) <= 12:
+            axes.bar_label(
+                bars, [f"{y:.3g}" for y in outputs], padding=3, size=14 if len(inputs) < 7 else 10
+            )
+        name_ticks(axes, [f"{x:.4g}" for x in inputs], None)
+        axes.set(xlabel="value x", ylabel="output", ymargin=0.12)
+        axes.axhline(0, color="black", lw=1)
+
+
+def training(path: Path, model: Model, networks: dict[int, Network] | None) -> None:
+    """Draw the learning curve, beside any regions. With `networks`, film them."""
+    regions = has_regions(model)
+    if networks is not None and regions:
+        forming(path, model, networks)
+    elif networks is not None:
+        Reporter().note(
+            f"Only a model of two columns has regions, so {path} is its learning curve."
         )
-        axes.set(title=ending_text(model), xlabel="epoch", ylabel=f"{model.job} not yet learned")
-        axes.set_ylim(0, max(curve) * 1.05 + 0.1)
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-        axes.grid()
+        film(path, [lambda sheet: _learning_curve(sheet.subplots(), model)], 0)
+    else:
+        with figure(path, 14 if regions else 8, 6.5 if regions else 5) as sheet:
+            *first, last = sheet.subplots(1, 1 + regions, squeeze=False)[0]
+            _learning_curve(last, model)
+            if first and model.data:
+                draw_regions(first[0], model, model.data.values, model.data.labels)
+                first[0].set_title(
+                    f"{model.recalled:,} of {sum(model.counts):,} are named rightly", size=15
+                )
+
+
+def _learning_curve(axes: Axes, model: Model) -> None:
+    curve = model.outcome.curve
+    axes.plot(range(1, len(curve) + 1), curve, marker="o" if len(curve) < 40 else "", clip_on=False)
+    axes.set_title(f"Learning curve\n{ending_text(model)}")
+    axes.set(
+        xlabel="epoch", ylabel=f"{model.job} not yet learned", ylim=(0, max(curve) * 1.05 + 0.1)
+    )
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.grid()
 
 
 def capacity(path: Path, loads: Sequence[Load]) -> None:
@@ -70,60 +114,6 @@ def capacity(path: Path, loads: Sequence[Load]) -> None:
         axes.legend(loc="upper right", fontsize=10)
 
 
-def evaluation(path: Path, results: Sequence[Evaluation]) -> None:
-    first, noisy = results[0], len(results) > 1
-    names, confusion = first.names, np.array(first.confusion)
-    title = f"Accuracy {first.accuracy:.1%} on {first.examples:,} examples"
-    count = 2 + noisy + bool(first.importance)
-    with figure(path, 4 + 4 * count, 6, title) as sheet:
-        matrix, bars, *rest = sheet.subplots(1, count, width_ratios=[3] + [2] * (count - 1))
-        if ranked := first.importance[:15]:
-            axes = rest.pop(0)
-            axes.barh(range(len(ranked)), [one["drop"] for one in ranked], color=ORANGE)
-            name_ticks(axes, [], [one["column"] for one in ranked])
-            axes.set(title="What matters", xlabel="fall in accuracy when shuffled", yinverted=True)
-            axes.xaxis.set(major_locator=MaxNLocator(4), major_formatter=PercentFormatter(1))
-        sheet.colorbar(
-            matrix.imshow(confusion, cmap="Blues", vmin=0),
-            label="examples",
-            shrink=0.8,
-            ticks=MaxNLocator(integer=True),
-        )
-        matrix.set(title="Confusion matrix", xlabel="best name", ylabel="true name")
-        name_ticks(matrix, names, names)
-        for row, column in np.argwhere(confusion) if len(names) <= 12 else ():
-            ink = "white" if confusion[row, column] > confusion.max() / 2 else "black"
-            matrix.text(
-                column, row, confusion[row, column], ha="center", va="center", color=ink, size=9
-            )
-
-        present = np.flatnonzero(confusion.sum(axis=1))
-        shares = confusion.diagonal()[present] / confusion.sum(axis=1)[present]
-        worst = np.argsort(shares, kind="stable")[:20]
-        bars.barh(range(len(worst)), shares[worst], color=BLUE)
-        name_ticks(bars, [], [names[name] for name in present[worst]])
-        bars.set(
-            title="Each name, worst first", xlabel="named rightly", xlim=(0, 1), xticks=[0, 0.5, 1]
-        )
-        bars.invert_yaxis()
-        bars.xaxis.set_major_formatter(PercentFormatter(1))
-        for axes in rest:
-            ordered = sorted(results, key=lambda result: result.noise)
-            noise = [result.noise for result in ordered]
-            axes.plot(noise, [r.accuracy for r in ordered], marker="o", label="best name is right")
-            axes.plot(
-                noise,
-                [r.unknown / r.examples for r in ordered],
-                marker="s",
-                label="unknown",
-            )
-            axes.set(title="Against noise", xlabel="share of the cue speckled", ylabel="examples")
-            axes.set_ylim(-0.03, 1.03)
-            axes.yaxis.set_major_formatter(PercentFormatter(1))
-            axes.grid()
-            axes.legend()
-
-
 def recalled(path: Path, rows: Sequence[Sequence[tuple[str, Array]]], encoding: Encoding) -> None:
     """Draw a row of captioned pictures, or of bars for numbers, for each cue."""
     columns = max(map(len, rows))
@@ -148,7 +138,7 @@ def recalled(path: Path, rows: Sequence[Sequence[tuple[str, Array]]], encoding: 
                         encoding.input_names(),
                     )
                     axes.barh(range(len(places)), values[places], color=BLUE)
-                    name_ticks(axes, [], [names[place] for place in places])
+                    name_ticks(axes, None, [names[place] for place in places])
                     axes.xaxis.set_major_locator(MaxNLocator(3))
                     axes.set(xlabel="deviations from the mean", yinverted=True)
                 else:

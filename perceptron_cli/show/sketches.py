@@ -64,6 +64,46 @@ def _blocks(picture: Array, width: int) -> Text:
     return Text("\n".join("".join(marks[cell] for cell in row) for row in 2 * ink[::2] + ink[1::2]))
 
 
+def points_and_line(
+    points: Sequence[tuple[float, float, bool]],
+    unit: Sequence[float],
+    inputs: Sequence[str],
+    labels: Sequence[str],
+) -> None:
+    """Draw points of two kinds, and the line on which a unit's sum is 0. Its own side is dotted."""
+    places, width, height = (
+        np.array([point[:2] for point in points]),
+        min(console().width - 12, 45),
+        15,
+    )
+    low, high = places.min(axis=0), places.max(axis=0)
+    room = np.where(high > low, high - low, 1) * (0.2 if len(points) < 10 else 0.05)
+    corner, cell = low - room, (high - low + 2 * room) / (width - 1, height - 1)
+    across, up = corner[0] + cell[0] * np.arange(width), corner[1] + cell[1] * np.arange(height)
+    sums = unit[0] * across + unit[1] * up[:, None] + unit[2]
+    reach = max(abs(unit[0]) * cell[0], abs(unit[1]) * cell[1]) / 2
+    cells = np.where((-reach < sums) & (sums <= reach), "#", np.where(sums > 0, ".", " "))
+    for *place, positive in points:
+        column, row = np.rint((place - corner) / cell).astype(int)
+        cells[row, column] = "*" if cells[row, column] in ("ox"[positive], "*") else "xo"[positive]
+    ticks = {round((value - corner[1]) / cell[1]): f"{value:.4g}" for value in (low[1], high[1])}
+    say(f"{inputs[1]:>9}")
+    for row in reversed(range(height)):
+        text = Text(f"{ticks.get(row, ''):>9} |{''.join(cells[row])}")
+        for mark, style in (
+            ("o", "bold bright_blue"),
+            ("x", "bold red"),
+            (r"\.(?!\d)", "dim blue"),
+        ):
+            text.highlight_regex(mark, style)
+        console().print(text)
+    left, right = (round((value - corner[0]) / cell[0]) for value in (low[0], high[0]))
+    say(f"{'':10}+{'-' * width} {inputs[0]}")
+    say(f"{'':11}{'':{left}}{low[0]:<{max(1, right - left)}.4g}{f'{high[0]:.4g}' * (right > left)}")
+    say(f"x {labels[0]}   o {labels[1]}   # the line   . where the sum is above 0")
+    console().print()
+
+
 def chart(
     title: str,
     curves: Mapping[str, tuple[Sequence[float], Sequence[float]]],
