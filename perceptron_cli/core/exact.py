@@ -3,6 +3,8 @@
 inputs X: (M, N), one pattern for each row. targets Z: (M, K). Both rules give W (K, N).
 """
 
+from contextlib import suppress
+
 import numpy as np
 
 from perceptron_cli.core.activations import LINEAR, Activation
@@ -12,9 +14,13 @@ from perceptron_cli.core.patterns import (
     blocks,
     first_copies,
     flat,
+    mixed,
     overlaps,
     to_patterns,
 )
+from perceptron_cli.listener import SILENT, Listener
+
+SINGULAR = 1e10  # the growth of a probe, beyond which a matrix counts as singular
 
 
 def hebb_rule(inputs: Array, targets: Array, activation: Activation = LINEAR) -> Layer:
@@ -26,7 +32,11 @@ def hebb_rule(inputs: Array, targets: Array, activation: Activation = LINEAR) ->
 
 
 def exact_rule(
-    inputs: Array, targets: Array, activation: Activation = LINEAR, ridge: float = 0.0
+    inputs: Array,
+    targets: Array,
+    activation: Activation = LINEAR,
+    ridge: float = 0.0,
+    listener: Listener = SILENT,
 ) -> Layer:
     """Return units with W = Z^T Q^-1 X / N, where Q = X X^T / N + ridge I.
 
@@ -35,35 +45,42 @@ def exact_rule(
     count, width = flat(inputs).shape
     if not ridge and _ill_conditioned(inputs):
         return Layer(np.linalg.lstsq(inputs, to_patterns(targets))[0].T, activation)
+    listener.progress("Solving", 0, 2)
     if count > width:
         # The same W from the N-by-N side: Z^T X (X^T X / N + ridge I)^-1 / N.
-        inverse = _pseudo_inverse(_summed_products(inputs, inputs) / width, ridge)
-        return Layer(_summed_products(targets, inputs) @ inverse / width, activation)
-    layer = Layer(inverse_overlaps(inputs, ridge) / width, activation, None, inputs, targets)
+        square, right = _summed_products(inputs, inputs) / width, _summed_products(inputs, targets)
+        return Layer(_solved(square, right, ridge).T / width, activation)
+    overlap = _overlaps_without_blanks(inputs)
+    listener.progress("Solving", 1, 2)
     if _factors_are_smaller(inputs, targets):
-        return layer._replace(weights=_credit_first_copies(layer.weights, inputs, targets))
-    return Layer(layer.dense(), activation)
+        weights = _solved(overlap, np.eye(count), ridge) / width
+        return Layer(
+            _credit_first_copies(weights, inputs, targets), activation, None, inputs, targets
+        )
+    return Layer(mixed(_solved(overlap, to_patterns(targets), ridge).T / width, inputs), activation)
 
 
 def unmixing(targets: Array) -> Layer:
     """Return units that give the least c (M,) for which Z^T c is nearest to their input (K,)."""
     count, width = flat(targets).shape
     if count > width:
-        return Layer(np.linalg.pinv(to_patterns(targets)).T)
-    return Layer(inverse_overlaps(targets) / width, inputs=targets)
+        return Layer(_solved(_summed_products(targets, targets), to_patterns(targets).T, 0).T)
+    return Layer(
+        _solved(_overlaps_without_blanks(targets), np.eye(count), 0) / width, inputs=targets
+    )
 
 
 def overlap_matrix(inputs: Array) -> Array:
     """Return Q = X X^T / N, (M, M)."""
-    return overlaps(inputs, inputs) / int(inputs[0].size)
+    overlap = overlaps(inputs, inputs)
+    overlap /= inputs[0].size
+    return overlap
 
 
-def inverse_overlaps(inputs: Array, ridge: float = 0.0) -> Array:
-    """Return (Q + ridge I)^-1, or its pseudo-inverse."""
-    overlap = overlap_matrix(inputs)
-    blank = mid_grey(inputs)
+def _overlaps_without_blanks(inputs: Array) -> Array:
+    overlap, blank = overlap_matrix(inputs), mid_grey(inputs)
     overlap[blank] = overlap[:, blank] = 0
-    return _pseudo_inverse(overlap, ridge)
+    return overlap
 
 
 def mid_grey(inputs: Array) -> Array:
@@ -81,10 +98,19 @@ def _ill_conditioned(inputs: Array) -> bool:
     return bool(singular[-1] < 1e-5 * singular[0])
 
 
-def _pseudo_inverse(symmetric: Array, ridge: float) -> Array:
+def _solved(symmetric: Array, right: Array, ridge: float) -> Array:
+    """Return (A + ridge I)^-1 B, with the pseudo-inverse if A is singular. A is overwritten."""
+    size = float(symmetric.diagonal().mean())
+    symmetric[np.diag_indices_from(symmetric)] += ridge
+    # Elimination is many times faster than eigenvectors. If A is singular, it blows a probe up.
+    probe = np.cos(np.arange(len(symmetric)) ** 2 + 0.5)
+    with suppress(np.linalg.LinAlgError):
+        solved = np.linalg.solve(symmetric.T, np.column_stack([right, probe]))
+        if size * np.abs(solved[:, -1]).max() < SINGULAR:
+            return np.ascontiguousarray(solved[:, :-1])
     values, vectors = np.linalg.eigh(symmetric)
-    kept = values > values[-1] * len(values) * np.finfo(float).eps
-    return np.asarray((vectors[:, kept] / (values[kept] + ridge)) @ vectors[:, kept].T)
+    kept = values - ridge > values[-1] * len(values) * np.finfo(float).eps
+    return np.asarray((vectors[:, kept] / values[kept]) @ (vectors[:, kept].T @ right))
 
 
 def _summed_products(left: Array, right: Array) -> Array:

@@ -4,6 +4,7 @@ Throughout the core, a uint8 array holds grey levels and any other array holds p
 The first axis counts the pictures or patterns.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
@@ -45,8 +46,10 @@ def overlaps(rows: Array, others: Array, dtype: Any = np.float64) -> Array:
     """Return A B^T (M, P) of the patterns, without holding all of them as floats."""
     same = rows is others
     rows, others = flat(rows), flat(others)
+    if rows.dtype == others.dtype == dtype:
+        return np.asarray(rows @ others.T)
     total = np.zeros((len(rows), len(others)), dtype)
-    for part in blocks(rows.shape[1], max(len(rows), len(others))):
+    for part in blocks(rows.shape[1], max(len(rows), len(others)), max(BLOCK, total.size)):
         left = to_patterns(rows[:, part], dtype)
         total += left @ (left if same else to_patterns(others[:, part], dtype)).T
     return total
@@ -55,7 +58,7 @@ def overlaps(rows: Array, others: Array, dtype: Any = np.float64) -> Array:
 def mixed(coefficients: Array, rows: Array) -> Array:
     """Return C X (P, N): for each of P rows of coefficients, that mix of the M patterns."""
     rows, dtype = flat(rows), np.result_type(coefficients, np.float32)
-    parts = blocks(rows.shape[1], len(rows))
+    parts = blocks(rows.shape[1], len(rows), rows.size if rows.dtype == dtype else BLOCK)
     return np.hstack([coefficients @ to_patterns(rows[:, part], dtype) for part in parts])
 
 
@@ -81,8 +84,14 @@ def pure(pictures: Array) -> Array:
 
 def first_copies(rows: Array) -> Array:
     """Return, for each row, the index of the first row that equals it."""
-    seen: dict[bytes, int] = {}
-    return np.array([seen.setdefault(row.tobytes(), index) for index, row in enumerate(rows)])
+    firsts, seen = np.arange(len(rows)), defaultdict(list)
+    # Long rows are filed under a sample of their numbers, and only then compared whole.
+    for index, row in enumerate(rows := flat(rows)):
+        seen[row[:: len(row) // 64 + 1 | 1].tobytes()].append(index)
+    for alike in (indices for indices in seen.values() if indices[1:]):
+        whole: dict[bytes, int] = {}
+        firsts[alike] = [whole.setdefault(rows[index].tobytes(), index) for index in alike]
+    return firsts
 
 
 def binarize(pictures: Array) -> Array:

@@ -32,8 +32,11 @@ def from_arrays(
     if targets.ndim > 1:
         limits.check(min(flat(inputs).shape), limits.PAIRS, "pairs, for inputs this long")
         encoding = encoding or Numbers(inputs[0].size)
-        values = array_rows(flat(inputs).astype(float), name, encoding)
-        targets, rows = flat(arrays.numbers(targets, other)).astype(float), np.arange(len(inputs))
+        values = array_rows(flat(inputs).astype(float, copy=False), name, encoding)
+        targets, rows = (
+            flat(arrays.numbers(targets, other)).astype(float, copy=False),
+            np.arange(len(inputs)),
+        )
         return Pairs(encoding, values, rows, list(map(str, rows)), sources, targets)
 
     if encoding is None and inputs.ndim > 2:

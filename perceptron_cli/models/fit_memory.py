@@ -77,7 +77,7 @@ def fit_memory(
     if settings.rule == "hebb":
         output, shares_at_hand = hebb_rule(features.all(), aims, activation), False
     else:
-        output = exact_rule(features.all(), aims, activation, settings.ridge or 0.0)
+        output = exact_rule(features.all(), aims, activation, settings.ridge or 0.0, listener)
         shares_at_hand = output.targets is not None
     if pairs.targets is not None and not shares_at_hand:
         targets = PatternUnits(pairs.targets, unmixing(pairs.targets))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from perceptron_cli.core.network import Signals
 from perceptron_cli.core.patterns import Array, blocks, flat, to_patterns
 from perceptron_cli.core.pixels import coloured, grey, planes
 from perceptron_cli.errors import counted
@@ -49,8 +50,8 @@ class Memory(Model):
     def restored_fields(saved: Saved) -> Json:
         return {"looks_twice": bool(saved.optional("second_look", bool))}
 
-    def are_right(self, answers: Answers, labels: Array) -> Array:
-        errors = answers.outputs - to_patterns(self.targets.wanted[labels])
+    def are_right(self, signals: Signals, labels: Array) -> Array:
+        errors = signals.outputs - to_patterns(self.targets.wanted[labels])
         allowed = self.targets.tolerance(self.network.output.activation)
         return np.asarray(np.abs(errors).max(axis=1) <= allowed)
 

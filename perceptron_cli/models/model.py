@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from perceptron_cli.core.activations import Activation, Coding
-from perceptron_cli.core.network import Network
+from perceptron_cli.core.network import Network, Signals
 from perceptron_cli.core.patterns import Array, blocks
 from perceptron_cli.errors import InputError
 from perceptron_cli.hidden.layer import FixedLayer
@@ -60,8 +60,8 @@ class Model(ABC):
         """Return the answers after undoing what damage to the cues can be undone."""
 
     @abstractmethod
-    def are_right(self, answers: Answers, labels: Array) -> Array:
-        """Mark the answers that are those of these labels."""
+    def are_right(self, signals: Signals, labels: Array) -> Array:
+        """Mark the outputs that are those of these labels."""
 
     @abstractmethod
     def saved(self) -> Json:
@@ -75,8 +75,8 @@ class Model(ABC):
         """Return the chance (P, C) that each name is the right one, if the model can tell."""
         return None
 
-    def respond(self, cues: Array, features: Array | None = None) -> Answers:
-        """Return R = g(W S) for each cue, and what it says of each name."""
+    def forward(self, cues: Array, features: Array | None = None) -> tuple[Array, Array, Signals]:
+        """Return the cues' inputs, their features unless those are known, and R = g(W S)."""
         with np.errstate(all="ignore"):
             inputs = self.encoding.encode(cues)
             features = self.fixed.run(inputs) if features is None else features
@@ -86,6 +86,11 @@ class Model(ABC):
             raise InputError(
                 "The network's output is not finite. Look for huge numbers in the input."
             )
+        return inputs, features, signals
+
+    def respond(self, cues: Array) -> Answers:
+        """Return what one pass through the network says of each name."""
+        inputs, features, signals = self.forward(cues)
         scores, known = self.targets.scores(signals), ~self.encoding.are_blank(inputs)
         if self.familiarity:
             known &= self.familiarity.strangeness(features, scores.argmax(axis=1)) <= 1
@@ -115,9 +120,8 @@ class Model(ABC):
         values, labels, embedding = self.data.values, self.data.labels, self.data.embedding
         right = np.empty(len(values), bool)
         for part in self.batches(len(values)):
-            right[part] = self.are_right(
-                self.respond(values[part], embedding and embedding.features[part]), labels[part]
-            )
+            features = embedding.features[part] if embedding else None
+            right[part] = self.are_right(self.forward(values[part], features)[2], labels[part])
             listener.progress("Checking", part.stop, len(values))
         return right
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from perceptron_cli.core.calibration import Calibration
+from perceptron_cli.core.network import Signals
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.errors import counted
 from perceptron_cli.models.answers import Answers
@@ -58,8 +59,8 @@ class Recogniser(Model):
         need(0 <= min(numbers) <= max(numbers) < 1e15 and numbers[-1], "calibration")
         return {"calibration": Calibration(*numbers)}
 
-    def are_right(self, answers: Answers, labels: Array) -> Array:
-        return np.asarray(answers.best == labels)
+    def are_right(self, signals: Signals, labels: Array) -> Array:
+        return np.asarray(self.targets.scores(signals).argmax(axis=1) == labels)
 
     def reconsidered(self, answers: Answers) -> Answers:
         """Give unknown pictures a second chance, if they are speckled."""

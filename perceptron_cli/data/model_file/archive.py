@@ -54,7 +54,9 @@ def save(model: Model, path: Path) -> None:
         return value
 
     description = described(schema.saved(model), "")
-    if not all(np.isfinite(array).all() for array in arrays.values() if array.dtype.kind == "f"):
+    if not all(
+        np.isfinite(array.sum(dtype=float)) for array in arrays.values() if array.dtype.kind == "f"
+    ):
         raise InputError("The weights are not finite, so no model was written.")
     arrays[VERSION_KEY] = np.array(FORMAT_VERSION)
     arrays[DESCRIPTION_KEY] = np.array(json.dumps(description).encode())

@@ -207,7 +207,12 @@ def _familiarity(saved: Saved, names: int, fixed: FixedLayer) -> Familiarity:
     )
     prototypes, numbers = saved.array("prototypes", len(owners), fixed.units), _fields(saved, DOUBT)
     need(scorer.shape[0] == names and set(owners) == set(range(names)), "familiarity")
-    need(numbers["power"] in (0.5, 1) and max(map(abs, numbers.values())) < 1e15, "familiarity")
+    need(
+        numbers["ceiling"] > 0
+        and numbers["power"] in (0.5, 1)
+        and max(map(abs, numbers.values())) < 1e15,
+        "familiarity",
+    )
     return Familiarity(scorer, prototypes, owners, bounds, **numbers)
 
 
