@@ -1,5 +1,6 @@
 """The entry point: it builds the Typer app, and turns every error into a message and exit 2."""
 
+import errno
 import gc
 import os
 import signal
@@ -63,11 +64,13 @@ def build_app(arguments: Sequence[str]) -> typer.Typer:
     return app
 
 
-def run(arguments: Sequence[str]) -> int:
-    """Run a command line, and return its exit code."""
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Run a command line, by default the process's own, and return its exit code."""
     try:
         try:
-            typer.main.get_command(build_app(arguments))(arguments, prog_name="perceptron")
+            # Typer expands wildcards on Windows, but only in arguments that it reads itself.
+            app = build_app(sys.argv[1:] if arguments is None else arguments)
+            typer.main.get_command(app)(arguments, prog_name="perceptron")
         finally:
             sys.stdout.flush()
     except SystemExit as done:
@@ -77,6 +80,9 @@ def run(arguments: Sequence[str]) -> int:
     except MemoryError:
         message = "There is not enough memory. Try fewer inputs, or a smaller --size or --hidden."
     except (InputError, OSError) as error:
+        if _is_closed_pipe(error):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the last flush
+            return 141
         message = describe(error)
     except Exception as error:  # exit 1 would mean "unknown" to a script
         if os.environ.get("PERCEPTRON_DEBUG"):
@@ -88,6 +94,15 @@ def run(arguments: Sequence[str]) -> int:
 
     print(f"error: {escaped(message)}", file=sys.stderr)
     return 2
+
+
+def _is_closed_pipe(error: Exception) -> bool:
+    """Windows has no SIGPIPE, and calls a write to a closed pipe an invalid argument."""
+    return (
+        isinstance(error, OSError)
+        and error.errno in (errno.EPIPE, errno.EINVAL)
+        and not error.filename
+    )
 
 
 def main() -> None:
@@ -103,7 +118,7 @@ def main() -> None:
             setattr(sys, stream, open(os.devnull, mode))  # noqa: SIM115
     encoding = None if sys.stdout.isatty() else "utf-8"
     sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
-    code = run(sys.argv[1:])
+    code = run()
     # Python ends by searching every module for garbage, which takes longer than many commands.
     # Only a user's own activation could have left any that matters, such as an open file.
     if not any(argument.startswith("--activation") for argument in sys.argv):

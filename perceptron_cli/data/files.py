@@ -55,7 +55,8 @@ def check_writable(path: Path) -> None:
     folder = path.resolve().parent
     if not folder.is_dir():
         raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
-    if not os.access(folder, os.W_OK) or not folder.stat().st_mode & 0o222:
+    # On Windows, a folder's read-only attribute only marks it as customised.
+    if not os.access(folder, os.W_OK) or (os.name != "nt" and not folder.stat().st_mode & 0o222):
         raise InputError(f"Cannot write {path}: the folder {path.parent} is read-only.")
     if path.exists() and not path.is_file():
         raise InputError(f"Cannot write {path}: it is not an ordinary file.")
@@ -141,13 +142,10 @@ def save_array(path: Path, array: "Array") -> None:
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """Make other changes of this file wait. The lock is on its folder, which outlives a rename."""
-    import fcntl
+    """Make other changes of this file wait. The lock lies beside it, and so outlives a rename."""
+    from filelock import SoftFileLock
 
     check_writable(path)
-    folder = os.open(path.resolve().parent, os.O_RDONLY)
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX)
+    target = path.resolve()
+    with SoftFileLock(target.with_name(f".{target.name[:40]}.lock")):
         yield
-    finally:
-        os.close(folder)
