@@ -64,29 +64,6 @@ def faces():
             f"SVC {svc:.1%}, LBPH {lbph:.1%}",
         )
 
-    results = []
-    for seed in SPLITS:
-        people = _shuffled_orl(seed)
-        stored, new, strangers = people[:30, :5], people[:30, 5:], people[30:]
-        run(ours("store", material.nested_folder("split/stored", stored), "-o", "m.npz"))
-        known = records("recall", "m.npz", material.nested_folder("split/new", new))
-        others = records("recall", "m.npz", material.nested_folder("split/others", strangers))
-        names, distances = _lbph(stored, new)
-        bound = np.quantile(_lbph(stored, strangers)[1], 0.05)
-        results.append(
-            (
-                np.mean([r["name"] == r["cue"].split("/")[-2] for r in known]),
-                np.mean([r["name"] is not None for r in others]),
-                np.mean((names == _labels(new)) & (distances < bound)),
-            )
-        )
-    right, named, lbph = np.mean(results, axis=0)
-    row(
-        "ORL, 30 people and 10 strangers",
-        f"{right:.1%} right, {named:.1%} of strangers named",
-        f"LBPH {lbph:.1%} right, with its bound set to name 5%",
-    )
-
 
 def _covered(pictures, top, bottom, greys):
     covered = pictures.copy()

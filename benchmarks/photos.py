@@ -27,11 +27,11 @@ def _flowers():
     return paths, np.array([Path(path).parent.name for path in paths])
 
 
-def flower_split(count, seed):
-    """Link `count` photos of each flower into stored/, and 60 others into new/."""
+def flower_split(count, seed, new=60):
+    """Link `count` photos of each flower into stored/, and `new` others into new/."""
     (paths, labels), rng = _flowers(), np.random.default_rng(seed)
     rows = np.array([rng.permutation(np.flatnonzero(labels == name)) for name in np.unique(labels)])
-    parts = rows[:, :count].ravel(), rows[:, -60:].ravel()
+    parts = rows[:, :count].ravel(), rows[:, -new:].ravel()
     for folder, part in zip(("stored", "new"), parts, strict=True):
         shutil.rmtree(folder, ignore_errors=True)
         for path in map(Path, paths[part]):

@@ -30,6 +30,7 @@ def pairs():
     )
     faster("`train`, until all 40 are learned", "200 dense steps", *runs)
     for work, command, modules in (
+        ("`store`, 40 pairs", ("store", faces, names, "-o", "w.npz"), ("numpy", "PIL.Image")),
         ("`recall`, a stored cue", ("recall", "w.npz", f"{faces}/s7.pgm"), ("numpy", "PIL.Image")),
         (
             "`recall --noise 0.5`, with repair",
@@ -179,7 +180,7 @@ def kernel():
             )
 
 
-def _multiply_rate(dtype):
+def multiply_rate(dtype):
     square, times = np.ones((4000, 4000), dtype), []
     other = square.copy()
     for _ in range(3):
@@ -191,7 +192,7 @@ def _multiply_rate(dtype):
 
 def scale():
     """The operations counted are those of each job's main matrix products."""
-    single, double = _multiply_rate(np.float32), _multiply_rate(np.float64)
+    single, double = multiply_rate(np.float32), multiply_rate(np.float64)
     print(
         f"\nMatrix multiply: {single / 1e9:.0f} GFLOP/s in float32, {double / 1e9:.0f} in float64."
     )

@@ -1,0 +1,113 @@
+"""Whole-process times of photos, large arrays and answers for tables, beside the peers."""
+
+import gzip
+import time
+from pathlib import Path
+
+import material
+import numpy as np
+from harness import accuracy, faster, header, ours, peer, race, run
+from photos import flower_split
+from speed import COLUMNS, multiply_rate
+
+from perceptron_cli.hidden.pretrained import SIDE, PretrainedLayer
+
+
+def _right(output):
+    lines = [line.split("\t") for line in output.splitlines()]
+    return f", {np.mean([Path(cells[0]).parent.name == cells[1] for cells in lines]):.1%}"
+
+
+def pretrained():
+    header(*COLUMNS)
+    flower_split(30, material.FIRST_SEED, new=100)
+    runs = race(
+        ours("store", "stored", "-o", "f.npz"),
+        peer("resnet", "store", "r.pickle", "stored"),
+        rounds=3,
+    )
+    shares = accuracy("f.npz", "new"), float(run(peer("resnet", "score", "r.pickle", "new")).output)
+    faster(
+        "`store`, 150 flower photos",
+        "ResNet-18 and logistic regression",
+        *runs,
+        [f", {share:.1%}" for share in shares],
+    )
+    own, one = run(ours("recall", "f.npz", "new", "--guess")), next(Path("new").glob("*/*"))
+    for side in (224, SIDE):
+        run(peer("dino", "store", side, f"d{side}.npz", "stored"))
+        other = run(peer("dino", "recall", side, f"d{side}.npz", "new"))
+        faster(
+            "`recall`, 500 flower photos",
+            f"`transformers` at {side} pixels",
+            own,
+            other,
+            (_right(own.output), _right(other.output)),
+        )
+    runs = race(
+        ours("recall", "f.npz", one), peer("dino", "recall", 224, "d224.npz", one), rounds=3
+    )
+    faster("`recall`, one flower photo", "`transformers` at 224 pixels", *runs)
+
+    layer, photos = PretrainedLayer(None), np.zeros((64, SIDE, SIDE, 3), np.uint8)
+    layer.run(photos[:8])
+    start, tokens = time.perf_counter(), (SIDE // 14) ** 2 + 1
+    layer.run(photos)
+    # Eleven whole blocks, the keys and values of the last, and the patches' projection.
+    each = 2 * tokens * 384 * (11 * (12 * 384 + 2 * tokens) + 2 * 384 + 588)
+    share = len(photos) * each / (time.perf_counter() - start) / multiply_rate(np.float32)
+    print(f"\nThe pretrained layer runs at {share:.0%} of this machine's matrix-multiply rate.")
+
+
+def arrays():
+    header(*COLUMNS)
+    for count, width, rounds in ((5000, 6000, 3), (10_000, 10_001, 1)):
+        rng = np.random.default_rng(0)
+        np.save("x.npy", rng.standard_normal((count, width)))
+        np.save("z.npy", rng.standard_normal((count, 100)))
+        runs = race(
+            ours("store", "x.npy", "z.npy", "-o", "m.npz"),
+            peer("solve", "x.npy", "z.npy", "s.npz"),
+            rounds=rounds,
+        )
+        faster(
+            f"`store`, {count:,} `.npy` pairs of {width:,} inputs", "one `np.linalg.solve`", *runs
+        )
+
+
+def answers():
+    header(*COLUMNS)
+    stored = material.DATA / "tables/adult-train.csv.gz"
+    title, *rows = gzip.decompress(
+        (material.DATA / "tables/adult-test.csv.gz").read_bytes()
+    ).splitlines(True)
+    Path("one.csv").write_bytes(title + rows[0])
+    Path("many.csv").write_bytes(title + b"".join((rows * 7)[:100_000]))
+    beside = "pandas and a pickled pipeline"
+    runs = race(
+        ours("store", stored, "-o", "a.npz"),
+        peer("pipeline", "store", "a.pickle", stored),
+        rounds=1,
+    )
+    faster("`store`, Adult", "pandas and gradient boosting", *runs)
+    runs = race(
+        ours("recall", "a.npz", "one.csv"), peer("pipeline", "recall", "a.pickle", "one.csv")
+    )
+    faster("`recall`, one row", beside, *runs)
+    runs = race(
+        ours("recall", "a.npz", "many.csv", "-o", "a.csv"),
+        peer("pipeline", "recall", "a.pickle", "many.csv", "b.csv"),
+        rounds=3,
+    )
+    faster("`recall -o answers.csv`, 100,000 rows", beside, *runs)
+    Path("and.csv").write_text("a,b,y\n0,0,0\n0,1,0\n1,0,0\n1,1,1\n")
+    own, *others = race(
+        ours("trace", "and.csv"),
+        ours("gates", "--xor"),
+        peer("empty", "numpy", "pyarrow.csv", "pyarrow.compute"),
+        rounds=15,
+    )
+    for beside, other in zip(
+        ("`gates --xor`", "empty Typer + numpy + pyarrow"), others, strict=True
+    ):
+        faster("`trace`, four rows", beside, own, other)
