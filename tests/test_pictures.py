@@ -165,3 +165,10 @@ def test_a_tiff_says_what_its_white_is():
     assert difference(tiff(16, 0, ((255 - PHOTO).astype("<u2") * 257).tobytes())) == 0
     levels = np.rint(PHOTO.ravel() * (4095 / 255)).astype(int)
     assert difference(tiff(12, 1, bytes.fromhex("".join(f"{level:03x}" for level in levels)))) == 0
+
+
+def test_a_huge_picture_is_flattened_in_strips_to_the_same_pixels(monkeypatch):
+    path = str(save("a.png", np.dstack([photo(n, 1500, 1100) for n in range(4)])))
+    whole = read_picture(path, (30, 40, 3)).pixels.astype(int)
+    monkeypatch.setattr("perceptron_cli.data.pictures.reading.HUGE", 1000)
+    assert np.abs(read_picture(path, (30, 40, 3)).pixels - whole).mean() < 1

@@ -30,6 +30,7 @@ FORMATS = {
     "webp": "WEBP",
     "avif": "AVIF",
 }
+HUGE = 2**25  # pixels, of which no second copy is made
 READ_AHEAD = 128  # pictures
 UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -78,7 +79,7 @@ def read_picture(
             image.draft("RGB" if colour else "L", (side, side))
         image.filename = ""  # type: ignore[attr-defined]  # no memory map: it garbles turned TIFFs
         image.load()
-        flat, turn = _on_white(image), UPRIGHT.get(_orientation(image))
+        flat, turn = _flattened(image, side), UPRIGHT.get(_orientation(image))
         flat = flat if colour or flat.mode == "L" else flat.convert("L", GREY)
         flat = flat if turn is None else flat.transpose(turn)
         return Picture(name, _stretched(flat, shape), original, several_frames)
@@ -179,6 +180,21 @@ def _orientation(image: Image.Image) -> int:
 
 def _upright_shape(image: Image.Image) -> Shape:
     return image.size if 5 <= _orientation(image) <= 8 else image.size[::-1]
+
+
+def _flattened(image: Image.Image, side: int) -> Image.Image:
+    """Return `_on_white`. A huge picture is done in strips, each shrunk towards `side` at once."""
+    if image.width * image.height < HUGE or image.mode.startswith(("I", "F")):
+        return _on_white(image)
+    factor = max(1, min(image.size) // (3 * side))
+    rows = factor * (2**20 // (image.width * factor) + 1)
+    strips = (
+        image.crop((0, top, image.width, min(top + rows, image.height)))
+        for top in range(0, image.height, rows)
+    )
+    return Image.fromarray(
+        np.concatenate([np.asarray(_on_white(strip).reduce(factor)) for strip in strips])
+    )
 
 
 def _on_white(image: Image.Image) -> Image.Image:
