@@ -22,6 +22,7 @@ from perceptron_cli.models.targets import Targets
 
 Learner = PairLearner | ExampleLearner | backprop.Backprop
 
+PATIENCE = 4 * 10**11  # multiplications that a memory takes by default: some seconds
 FIRST_PROOF = 256  # the epoch at which a memory first looks for a proof, and then at each double
 
 
@@ -90,7 +91,7 @@ class Training(ABC):
             curve.append(
                 int((errors > self.allowed).sum()) + (curve.pop() if done and curve else 0)
             )
-            self.listener.progress("Learning", steps - first, planned)
+            self.listener.progress(f"Learning, {curve[-1]:,} not yet right", steps - first, planned)
             self.listener.learned(epoch + 1, lambda: _network(learner))
             if len(order) == count and not curve[-1] and self.has_learned(learner):
                 ending = "converged"
@@ -151,9 +152,13 @@ class PairTraining(Training):
         return all(np.abs(error).max() <= self.allowed for error in errors)
 
     def default_epochs(self) -> int:
-        if self.activation.binary and not self.widths:
-            return max(100, 10**7 // len(self.labels))
-        return min(5000, max(100, 10**6 // len(self.labels)))
+        count, binary = len(self.labels), self.activation.binary and not self.widths
+        epochs = max(
+            100, min(10**7 // count, 3 * 10**9 // count**2) if binary else min(5000, 10**6 // count)
+        )
+        sides = self.widths[:1] or (min(count, self.features.width),)
+        work = count * sides[0] * (self.coded.shape[1] + self.features.width * bool(self.widths))
+        return max(20, min(epochs, PATIENCE // work))
 
     def hidden_activation(self) -> Activation:
         return TANH

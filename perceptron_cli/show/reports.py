@@ -73,7 +73,7 @@ def _why_not(memory: Memory, missing: Array) -> str:
     if ending == "not_separable":
         return "No single layer of threshold units can learn these pairs. Try --hidden 100."
     if ending is not None:
-        return "Training reached its limit first. Go on with --resume, or allow more --epochs."
+        return "Training reached its limit first. Try --resume, more --epochs, or `store`."
     if memory.settings.rule == "hebb":
         return "The Hebb rule needs nearly uncorrelated inputs. Try --rule exact."
     if memory.settings.ridge:
