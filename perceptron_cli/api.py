@@ -181,6 +181,7 @@ def recall_batches(
         if checks.number("--noise", noise, 0, 1)
         else None
     )
+    cues = list(cues) if isinstance(cues, Iterator) else cues
     paths = isinstance(cues, list | tuple) and all(
         isinstance(cue, str | os.PathLike) for cue in cues
     )
@@ -276,7 +277,10 @@ def forget(
 
     data = without(stored_pictures(model), [str(name) for name in np.ravel(names)])
     function = attached(model, activation).network.output.activation
-    return _fit(data, model.settings, function, None, listener)
+    # One name alone cannot show that colour matters, and must not then answer for the others.
+    in_colour = len(data.names) < 2 and len(model.encoding.shape) == 3
+    settings = model.settings._replace(colour=True) if in_colour else model.settings
+    return _fit(data, settings, function, None, listener)
 
 
 def load(path: File) -> Model:

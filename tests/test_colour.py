@@ -1,5 +1,6 @@
 """Colour, and marks on paper."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +32,10 @@ def test_grey_is_kept_where_it_is_enough_and_add_may_change_that(cli):
     assert cli.json("store samples/album -o w.npz")[0]["input_shape"] == [50, 50]
     assert cli.json("store samples/album -o w.npz --color")[0]["input_shape"] == [50, 50, 3]
     cli("store samples/balloons -o w.npz")
-    assert cli.json("forget w.npz red blue")[0]["input_shape"] == [48, 48]
+    cli("forget w.npz red blue")
+    assert set(cli.names("w.npz samples/balloons/red", code=1)) == {"-"}
+    shutil.copytree("samples/balloons/green", "one/green")
+    assert cli.json("store one -o w.npz")[0]["input_shape"] == [48, 48]
     assert cli.json("add w.npz samples/balloons")[0]["input_shape"] == [48, 48, 3]
 
 

@@ -66,3 +66,9 @@ def test_each_limit_stands_in_its_own_row_of_the_docs(name):
     rows = (ROOT / "docs/inputs.md").read_text().partition("## Limits")[2].splitlines()
     (row,) = [row for row in rows if LIMITS[name] in row]
     assert row.endswith(f"| {getattr(limits, name):,} |")
+
+
+@pytest.mark.parametrize("line", ["faces samples/names --binarize", "faces", "letters --binarize"])
+def test_the_snippet_for_r_covers_what_it_says(cli, line):
+    cli(f"store samples/{line} -o w.npz")
+    exec(re.findall(r"```python\n(.*?)```", (ROOT / "docs/model-file.md").read_text(), re.S)[0], {})

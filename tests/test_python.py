@@ -62,6 +62,8 @@ def test_a_function_is_an_activation():
         lambda: perceptron.store("samples/faces", rule="best"),
         lambda: perceptron.store([[1, 2], [3]], "ab"),
         lambda: perceptron.store(ROWS, LABELS[1:]),
+        lambda: perceptron.store(ROWS, [None, *LABELS[1:]]),
+        lambda: perceptron.recall("w.npz", ROWS),
         lambda: perceptron.store(ROWS * np.nan, LABELS),
         lambda: perceptron.train(ROWS, LABELS, epochs=0.5),
         lambda: perceptron.recall(perceptron.store("samples/faces"), "gone.png"),

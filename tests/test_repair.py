@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from material import folder, photo, save
 
+import perceptron_cli as perceptron
+
 RNG = np.random.default_rng(0)
 SPECKS, ROWS = RNG.random((48, 40)), np.arange(48)[:, None]
 DAMAGE = {
@@ -62,3 +64,14 @@ def test_raw_guess_and_threshold_overrule_unknown(cli, memory):
 def test_speckle_that_was_shrunk_with_its_picture_is_repaired(cli):
     cli("store samples/faces -o w.npz --size 48x48")
     assert cli.names("w.npz samples/cues/speckled-owl.png") == ["owl"]
+
+
+def test_progress_follows_the_answers_and_not_the_reading():
+    class Ear(perceptron.Listener):
+        def progress(self, task, done, total):
+            heard.append(done / total)
+
+    heard = []
+    folder("cues", [f"{number}.png" for number in range(150)], width=12, height=12)
+    perceptron.recall(perceptron.store("samples/letters"), "cues", listener=Ear())
+    assert 0 < heard[0] < heard[-1] == 1

@@ -311,3 +311,20 @@ def test_evaluate_ranks_the_columns(cli):
     assert max(one["drop"] for one in others) < 0.05
     cli("recall w.npz a.csv --plot b.svg")
     assert all("noise" in Path(plot).read_text() for plot in ("a.svg", "b.svg"))
+
+
+def test_times_are_numbers_and_a_row_of_totals_is_left_out(cli):
+    rows = [[f"{n // 4}:{n % 4 * 15:02}", n % 7, "ab"[n > 40]] for n in range(80)]
+    result = cli(
+        "store", write("a.csv", [["at", "x", "y"], *rows, ["Total", "all", ""]]), "-o w.npz --json"
+    )
+    assert (result.records[0]["held_out_accuracy"] > 0.95, "no label: 81" in result.err) == (
+        True,
+        True,
+    )
+
+
+def test_answers_that_the_user_has_corrected_are_not_replaced(cli, expected):
+    cli("recall w.npz samples/new-fruit.csv -o out.csv")
+    Path("out.csv").write_bytes(Path("out.csv").read_bytes().replace(b",lemon,0", b",limes,0"))
+    cli.refuses("recall w.npz samples/new-fruit.csv -o out.csv", saying="--force")

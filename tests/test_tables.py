@@ -46,6 +46,7 @@ FORMS = {
     "white space": FRUIT.replace(",", "   ").replace("\n", " \n "),
     "types and roles": f"{HEADER}\n{'continuous,' * 3}discrete,discrete\n,,,,class\n{BODY}",
     "money": re.sub(r"(?m)^([\d.]+)", r"₹ \1", FRUIT),
+    "comment mark": "# " + FRUIT.replace(",", " "),
     "gzip": gzip.compress(FRUIT.encode()),
 }
 
@@ -140,7 +141,7 @@ def test_a_bad_or_ambiguous_table_is_refused_with_the_cause(cli, content, cause)
     cli.refuses("store", write("a.csv", content), "-o w.npz", saying=cause)
 
 
-def test_times_stay_text_and_a_column_of_codes_is_no_error(cli):
+def test_times_are_read_and_a_column_of_codes_is_no_error(cli):
     rows = [f"{n * 7 if n % 4 else f'A/{n}'},{8 + n % 2:02}:30,{'ab'[n % 2]}\n" for n in range(60)]
     cli("store", write("a.csv", "ticket,time,y\n" + "".join(rows)), "-o w.npz")
     assert cli.json("evaluate w.npz a.csv")[0]["accuracy"] == 1

@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from perceptron_cli.data.files import replacing
-from perceptron_cli.data.signature import ANSWER_TITLES
+from perceptron_cli.data.signature import sign_table
 from perceptron_cli.errors import InputError
 from perceptron_cli.models.answers import Answer
 
 if TYPE_CHECKING:
     from perceptron_cli.data.tables.sheet import Sheet
+
+ANSWER_TITLES = ("predicted", "probability")
 
 
 class AnswerTable:
@@ -54,6 +56,7 @@ class AnswerTable:
             file.write(
                 content.encode("ascii" if content.isascii() else "utf-8-sig", "backslashreplace")
             )
+        sign_table(self.path)
 
 
 def _beside(sheet: "Sheet", answers: list[Answer]) -> list[list[str]]:

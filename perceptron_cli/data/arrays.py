@@ -95,7 +95,12 @@ def label_texts(labels: Array, name: str) -> tuple[list[str], Array]:
         raise InputError(
             f"{name} holds measurements, not labels. For pairs, save it with the shape (M, 1)."
         )
-    labels = labels.astype(str) if labels.dtype.hasobject else labels
+    if labels.dtype.kind in "OU":
+        texts = labels.astype(str)
+        gaps = np.isin(texts, ["", "nan", "<NA>"]) | np.array([label is None for label in labels])
+        if gaps.any():
+            raise InputError(f"{name} has no label in row {gaps.argmax()}. Leave such rows out.")
+        labels = texts
     values, codes = np.unique(labels, return_inverse=True)
     if labels.dtype.kind == "f":
         return [str(int(value)) for value in values], codes

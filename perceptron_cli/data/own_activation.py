@@ -75,6 +75,8 @@ def _imported(place: str) -> ModuleType:
 
 def attached(model: Model, option: str | Function | None) -> Model:
     """Return the model, ready to run: with the user's function, if it was made with one."""
+    if not isinstance(model, Model):
+        raise InputError(f"{model!r:.60} is not a model. `load` reads one from its file.")
     own = model.network.output.activation
     activation = named_activation(option) if option else own
     if activation.name.rpartition(":")[2] != own.name.rpartition(":")[2]:

@@ -48,7 +48,7 @@ def from_table(
         data.encoding.from_table(heading if encoding else read.heading)
         return replace(data, sources=Rows(name, rows))
 
-    labels = read.labels or Text(*arrays.label_texts(np.asarray(targets), "TARGETS"))
+    labels = read.labels or _as_text(np.asarray(targets))
     if len(labels.codes) != sheet.rows:
         raise InputError(
             f"{name} has {counted(sheet.rows, 'row')}, but there are {len(labels.codes):,} labels."
@@ -158,6 +158,12 @@ def rows_for(read: Read, name: str, encoding: Encoding) -> Array:
             f"{name} has {counted(read.values.shape[1], 'input')}, and the model takes {size:,}."
         )
     return array_rows(plain_numbers(read, name), name, encoding)
+
+
+def _as_text(labels: Array) -> Text:
+    if labels.dtype.kind == "U":  # from a table, in which some may be missing
+        return Text.merged(labels.tolist(), np.arange(len(labels)))
+    return Text(*arrays.label_texts(labels, "TARGETS"))
 
 
 def _suggest_size(values: Array, listener: Listener) -> None:

@@ -22,6 +22,7 @@ from perceptron_cli.models.settings import Settings
 from perceptron_cli.models.solving import TRIAL_EXAMPLES, Choice, choose
 
 MARKS_SLACK = 0.02  # marks are centred unless that costs more mistakes than this, beyond luck
+FIRM_RIDGE = 1.5  # times the variance of the pretrained features
 FALLS_SHORT = 0.05  # the share of mistakes at which the pretrained layer is tried
 ALIKE = 0.1  # of their contrast, and of their former distance: two names so near are confused
 
@@ -121,7 +122,7 @@ def _pretrained(
     choice = choose([NoLayer(features.shape[1:])], features, groups, settings)
     # Its features are made for telling things apart, and do best under a firm ridge.
     return data, choice._replace(
-        ridge=max(choice.ridge, 1 / layer.units),
+        ridge=max(choice.ridge, FIRM_RIDGE * float(features.var(axis=0).mean())),
         layer=layer,
         inputs=data.values[rows],
         features=Features.of(features),

@@ -36,9 +36,7 @@ class Evaluation(NamedTuple):
     scores: Array
     known: Array
     output_error: float | None  # the outputs' mean distance from the right cards, in grey levels
-    importance: Sequence[
-        dict[str, Any]
-    ] = ()  # a table's columns, by the `drop` when each is shuffled
+    importance: list[dict[str, Any]]  # a table's columns, by the `drop` when each is shuffled
 
     def counts(self, marked: Array | bool = True) -> Array:
         """Return how many of each name's examples are marked."""
@@ -129,7 +127,16 @@ def evaluate(
         error = float(np.mean(errors)) if errors else None
         results.append(
             Evaluation(
-                noise, model.names, data.sources, data.values, labels, best, scores, known, error
+                noise,
+                model.names,
+                data.sources,
+                data.values,
+                labels,
+                best,
+                scores,
+                known,
+                error,
+                [],
             )
         )
     if isinstance(model.encoding, Table) and model.encoding.heading:

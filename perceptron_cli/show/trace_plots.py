@@ -58,11 +58,21 @@ class _Scenes:
         low, high = self.points.min(axis=0), self.points.max(axis=0)
         span = np.where(high > low, high - low, 1)
         # The view takes in the nearest point of each line, unless that is far from the rows.
-        lines, middle = np.array([[*unit.weights, unit.bias] for unit in self.units[:MOST_FRAMES]], float), (low + high) / 2
+        lines, middle = (
+            np.array([[*unit.weights, unit.bias] for unit in self.units[:MOST_FRAMES]], float),
+            (low + high) / 2,
+        )
         normals = lines[:, :2] * span
-        moves = normals * ((lines[:, :2] @ middle + lines[:, 2]) / ((normals**2).sum(axis=1) + 1e-300))[:, None]
+        moves = (
+            normals
+            * ((lines[:, :2] @ middle + lines[:, 2]) / ((normals**2).sum(axis=1) + 1e-300))[:, None]
+        )
         seen = np.vstack([self.points, middle - span * moves[np.abs(moves).max(axis=1) <= 1.5]])
-        low, high, room = seen.min(axis=0), seen.max(axis=0), span * (0.3 if len(self.points) < 10 else 0.1)
+        low, high, room = (
+            seen.min(axis=0),
+            seen.max(axis=0),
+            span * (0.3 if len(self.points) < 10 else 0.1),
+        )
         self.grid = np.meshgrid(*np.linspace(low - room, high + room, 60).T)
 
     def frame(self, scene: int, sheet: Figure) -> None:
@@ -129,10 +139,8 @@ class _Scenes:
             [label(name, 10) for name in self.inputs],
             float(f"{unit.bias:.3g}"),
         )
-        axes.set_title(
-            f"{title}\n{f'{terms} = 0{away}' if any(unit.weights) else f'no line: every sum is {terms}'}",
-            size=size,
-        )
+        line = f"{terms} = 0{away}" if any(unit.weights) else f"no line: every sum is {terms}"
+        axes.set_title(f"{title}\n{line}", size=size)
         axes.set_xlabel(label(self.inputs[0]), size=size)
         axes.set_ylabel(label(self.inputs[1]), size=size)
         axes.tick_params(labelsize=size - 1)

@@ -1,4 +1,4 @@
-"""Dates as numbers: days since 1970."""
+"""Dates and times of day as numbers: days since 1970."""
 
 import re
 from datetime import UTC, datetime
@@ -13,10 +13,13 @@ MONTHS = {
 PART = r"(\d{1,4}|[a-z]{3,9})"
 CLOCK = r"(?:[ t,]+(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)? ?(z|utc|[-+]\d\d:?\d\d)?)?"
 DATE = re.compile(rf"{PART}([-/. ]) ?{PART}(?:(?:\2|,) ?{PART})?{CLOCK}")
+TIME = r"\d\d?:\d\d(:\d\d)?( ?[ap]m)?"
+LIKE_A_DATE = re.compile(f"{DATE.pattern}|{TIME}")
 
 
 def days(text: str, order: str) -> float | None:
     """Return the date if it is one in this order. A month's name may stand in either place."""
+    text = f"1970-01-01 {text}" if re.fullmatch(TIME, text.lower()) else text
     if not (match := DATE.fullmatch(text.lower())):
         return None
     first, mark, second, third, hour, minute, seconds, half, zone = match.groups()

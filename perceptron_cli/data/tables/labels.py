@@ -53,8 +53,9 @@ def label_position(sheet: Sheet, given: str | None, among: list[int], listener: 
 
 
 def read_labels(sheet: Sheet, position: int) -> Text:
-    """Return the labels, with "" for a missing one. 2.0 is the same label as 2."""
+    """Return the labels, and mark the rows with none, "", as unused. 2.0 is the label 2."""
     text = sheet.text(position)
+    sheet.unused = np.array([not value for value in text.values])[text.codes]
     return Text.merged([_whole(value) for value in text.values], text.codes)
 
 

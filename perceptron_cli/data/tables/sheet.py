@@ -76,6 +76,7 @@ class Sheet:
         self.columns = [column[self.start :] for column in grid.columns]
         self.kept = _filled_rows(self.columns)  # those that are not blank
         self.rows = len(self.kept)
+        self.unused = np.zeros(self.rows, bool)  # rows, such as a total, whose cells do not matter
         self.text, self.plain = cache(self._text), cache(self._plain)
         self.filled = self.width  # without empty columns at the end
         while self.filled > 1 and not (
@@ -142,7 +143,7 @@ class Sheet:
         """Return a column as numbers, with NaN for a missing one."""
         if (plain := self.plain(position)) is not None:
             return plain
-        text = self.text(position)
+        text = self._used(position)
         read = [
             np.nan if cells.is_gap(v) else cells.number(v, self.decimal or ".") for v in text.values
         ]
@@ -162,9 +163,9 @@ class Sheet:
     def date_order(self, position: int, usual: str | None = None) -> str | None:
         """Return the order of day, month and year, if the column is mostly dates."""
         values = [value for value in self.text(position).values if not cells.is_gap(value)]
-        if 2 * sum(bool(dates.DATE.fullmatch(value.lower())) for value in values[:20]) <= len(
-            values[:20]
-        ):
+        if 2 * sum(
+            bool(dates.LIKE_A_DATE.fullmatch(value.lower())) for value in values[:20]
+        ) <= len(values[:20]):
             return None
         read = {order: [dates.days(value, order) for value in values] for order in dates.ORDERS}
         fewest = min(days.count(None) for days in read.values())
@@ -182,13 +183,21 @@ class Sheet:
         return fitting[0]
 
     def dates(self, position: int, usual: str) -> Array:
-        text, order = self.text(position), self.date_order(position, usual) or usual
+        text, order = self._used(position), self.date_order(position, usual) or usual
         read = [
             np.nan if cells.is_gap(value) else dates.days(value, order) for value in text.values
         ]
         if None in read:
             raise self.bad_cell(position, read.index(None), "is not a date")
         return np.asarray(np.array(read, float)[text.codes])
+
+    def _used(self, position: int) -> Text:
+        text = self.text(position)
+        used = np.bincount(text.codes[~self.unused], minlength=len(text.values)).tolist()
+        return Text(
+            [value * bool(count) for value, count in zip(text.values, used, strict=True)],
+            text.codes,
+        )
 
     def bad_cell(self, position: int, index: int, fault: str) -> InputError:
         text = self.text(position)
@@ -215,6 +224,9 @@ def _filled_rows(columns: list[Any]) -> Array:
 
 def _padded(header: list[str], rows: list[list[str]], width: int) -> list[str]:
     """Fit a header that is one short, for a last empty column or for R's first one of row names."""
+    if header[0] == "#" and len(header) > width:  # as np.savetxt writes it
+        header = header[1:]
+    header = [header[0].removeprefix("# "), *header[1:]]
     if len(header) < width and any(row[-1] for row in rows):
         header = ["", *header]
     return [*header, *[""] * width][:width]
