@@ -53,11 +53,13 @@ class StepUnits(FixedLayer):
         return [cls(columns[units], *(x.astype(np.float32) for x in (cuts[units], signs, outputs)))]
 
     def run(self, inputs: Array) -> Array:
-        features = np.empty((len(inputs), self.units), np.float32)
-        for part in blocks(len(inputs), self.units, 2**16):
-            fired = (inputs[part].take(self.columns, axis=1) > self.cuts) == (self.signs > 0)
-            np.multiply(fired[:, 0] & fired[:, 1], self.outputs, out=features[part])
-        return features
+        """Each column, and each unit's outputs, lie together in memory, which is faster."""
+        columns, features = inputs.T.copy(), np.empty((self.units, len(inputs)), np.float32)
+        for part in blocks(self.units, len(inputs), 2**16):
+            above = columns[self.columns[:, part]] > self.cuts[:, part, None]
+            first, second = above == (self.signs[:, part, None] > 0)
+            np.multiply(first & second, self.outputs[part, None], out=features[part])
+        return features.T
 
     def saved(self) -> Json:
         arrays = {"cuts": self.cuts, "signs": self.signs, "outputs": self.outputs}
