@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -98,6 +99,7 @@ def _cells(answer: Answer, decimal: str) -> list[str]:
     return [_as_text(answer.name), f"{answer.probability:.4f}".replace(".", decimal)]
 
 
+@lru_cache(1000)
 def _as_text(cell: str) -> str:
     """Keep a spreadsheet from running a name as a formula. A plain number is none."""
     risky = cell.lstrip()[:1] in ("=", "+", "-", "@") or cell[:1] in ("\t", "\r")

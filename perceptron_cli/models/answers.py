@@ -1,6 +1,7 @@
 """What a model says of cues."""
 
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,32 +64,34 @@ class Answers(NamedTuple):
     def each(self, names: Sequence[str], top: int = 0) -> Iterator[Answer]:
         """Yield each cue's answer, with its `top` best names."""
         order = np.argsort(-self.scores, axis=1, kind="stable")[:, : max(2, top)]
+        unstated: list[list[Any]] = [[None] * len(order)]
+        # Each is a list for the best names, one for the next best, and so on.
+        named: list[list[Any]] = np.array(names, object)[order].T.tolist()
         scores = _rounded(self.scores, order)
-        unstated = [[None] * order.shape[1]] * len(order)
-        chances = unstated if self.probabilities is None else _rounded(self.probabilities, order)
-        flags = (column.tolist() for column in (self.known, self.repaired, self.second_look))
-        for cue, places, score, chance, known, repaired, second_look in zip(
-            self.sources, order.tolist(), scores, chances, *flags, strict=True
-        ):
-            best, runner_up = (
-                names[places[0]],
-                (names[places[1]], score[1]) if places[1:] else (None, None),
-            )
-            leaders = [Candidate(names[p], score[i], chance[i]) for i, p in enumerate(places[:top])]
-            yield Answer(
-                cue,
-                best if known else None,
-                best,
-                score[0],
-                runner_up[0],
-                runner_up[1],
-                repaired,
-                second_look,
-                chance[0],
-                leaders,
-            )
+        chances = (
+            unstated * len(named)
+            if self.probabilities is None
+            else _rounded(self.probabilities, order)
+        )
+        places = [map(Candidate, *place) for place in zip(named, scores, chances, strict=True)]
+        return map(
+            Answer,
+            self.sources,
+            [
+                name if known else None
+                for name, known in zip(named[0], self.known.tolist(), strict=True)
+            ],
+            named[0],
+            scores[0],
+            (named + unstated)[1],
+            (scores + unstated)[1],
+            self.repaired.tolist(),
+            self.second_look.tolist(),
+            chances[0],
+            map(list, zip(*places[:top], strict=True)) if top else repeat(()),
+        )
 
 
 def _rounded(values: Array, order: Array) -> list[list[Any]]:
     """Adding 0 turns -0.0 into 0.0."""
-    return list((np.take_along_axis(values, order, 1).astype(float).round(6) + 0).tolist())
+    return list((np.take_along_axis(values, order, 1).astype(float).round(6) + 0).T.tolist())

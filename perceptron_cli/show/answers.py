@@ -66,8 +66,10 @@ def as_name(answer: Answer) -> str:
 
 
 def as_line(answer: Answer) -> str:
-    leaders = "".join([f"\t{escaped(one.name)}\t{_score(_certainty(one))}" for one in answer.top])
-    return f"{escaped(answer.cue)}\t{escaped(_piped_name(answer))}\t{_score(answer.score)}{leaders}"
+    line = f"{escaped(answer.cue)}\t{escaped(_piped_name(answer))}\t{_score(answer.score)}"
+    for one in answer.top:
+        line += f"\t{escaped(one.name)}\t{_score(_certainty(one))}"
+    return line
 
 
 def as_sentence(answer: Answer) -> str:
@@ -102,8 +104,8 @@ def _percent(chance: float) -> str:
 
 
 def _piped_name(answer: Answer) -> str:
-    return {None: "-", "-": "\\-"}.get(answer.name) or str(answer.name)
+    return "-" if answer.name is None else "\\-" if answer.name == "-" else answer.name
 
 
 def _score(score: float) -> str:
-    return f"{round(score, 3) + 0:.3f}"
+    return f"{score:z.3f}"
