@@ -31,9 +31,8 @@ class Centred:
         for part in blocks(len(order), 1, 1024 if self.features.layer else 256):
             rows = order[part]
             chunk = np.empty((len(rows), self.width + constant), np.float32)
-            chunk[:, : self.width] = flat(self.features[rows])
             chunk[:, self.width :] = self.constant / self.slope
-            chunk[:, : self.width] -= self.stored_mean
+            np.subtract(flat(self.features[rows]), self.stored_mean, out=chunk[:, : self.width])
             chunk *= self.slope
             yield rows, chunk
             if self.features.layer:

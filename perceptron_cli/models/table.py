@@ -156,6 +156,6 @@ def _input_sources(columns: Sequence[Column]) -> tuple[Array, Array]:
 
 def _spread(values: Array, sources: Array, wanted: Array, order: "np._OrderKACF") -> Array:
     """Return a column for each of these inputs, with 1 or 0 for text."""
-    block, text = values[:, sources].astype(float, order), wanted >= 0
+    block, text = values.take(sources, axis=1).astype(float, order), wanted >= 0
     block[:, text] = np.where(np.isnan(block[:, text]), np.nan, block[:, text] == wanted[text])
     return block
