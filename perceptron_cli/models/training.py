@@ -192,7 +192,7 @@ class ExampleTraining(Training):
         return False
 
     def default_epochs(self) -> int:
-        return min(300, max(20 if self.widths else 10, 200_000 // len(self.labels)))
+        return min(300, max(10, 200_000 // len(self.labels)))
 
     def hidden_activation(self) -> Activation:
         return backprop.hidden_activation(self.widths)
