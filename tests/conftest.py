@@ -9,6 +9,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from perceptron_cli.cli.main import run
+from perceptron_cli.hidden.pretrained import PretrainedLayer
+from perceptron_cli.hidden.weights import NoWeights
+from perceptron_cli.listener import SILENT
 
 settings.register_profile(
     "seeded",
@@ -84,3 +87,11 @@ def start():
         return subprocess.Popen(command, **pipes | options)
 
     return start
+
+
+@pytest.fixture
+def real_weights():
+    try:
+        PretrainedLayer(None).prepare(SILENT)
+    except NoWeights as error:
+        pytest.skip(str(error))

@@ -24,13 +24,21 @@ RELEASED = Path(__file__).parent / "data/released"
 ANSWERS = json.loads((RELEASED / "answers.json").read_text())
 
 
-@pytest.mark.parametrize("name", ANSWERS)
+@pytest.fixture(params=ANSWERS)
+def name(request):
+    if "pretrained" in request.param:
+        request.getfixturevalue("real_weights")
+    return request.param
+
+
 def test_a_released_model_opens_and_answers_as_it_did(cli, name):
     kept = ANSWERS[name]
     cues = [RELEASED / cue for cue in kept["cues"]]
     records = cli.json("recall", RELEASED / name, *cues, kept["options"], code=None)
     assert [record["name"] for record in records] == kept["names"]
     assert [record["score"] for record in records] == pytest.approx(kept["scores"], abs=2e-3)
+    chances = kept.get("probabilities", [None] * len(records))
+    assert [record["probability"] for record in records] == pytest.approx(chances, abs=2e-3)
     assert cli.json("inspect", RELEASED / name)[0]["name_list"]
 
 
@@ -59,7 +67,6 @@ def test_saving_and_loading_changes_no_answer(seed, rule, hidden, pairs):
     assert loaded.summary() == model.summary()
 
 
-@pytest.mark.parametrize("name", ANSWERS)
 def test_a_released_model_is_whole_when_saved_again(cli, name):
     perceptron.save(perceptron.load(RELEASED / name), "new.npz")
     cues = [RELEASED / cue for cue in ANSWERS[name]["cues"]]
@@ -158,6 +165,7 @@ def test_bad_arrays_are_refused(cli, inputs, targets, cause):
     cli.refuses("store", save_pairs(inputs, targets), "-o w.npz", saying=cause)
 
 
+@pytest.mark.filterwarnings("ignore:.*created on Python 2")
 @settings(max_examples=500)
 @given(st.booleans(), st.integers(0, 140), st.binary(max_size=4), st.integers(0, 4))
 def test_a_mutated_array_file_gives_an_array_or_a_clear_error(npy, place, inserted, removed):
@@ -179,7 +187,7 @@ def places(value):
 
 @settings(max_examples=500)
 @given(
-    st.sampled_from(sorted(ANSWERS)),
+    st.sampled_from(sorted(ANSWERS.keys() - {"v2-pretrained.npz"})),
     st.booleans(),
     st.integers(0, 9999),
     st.sampled_from(

@@ -14,8 +14,6 @@ from safetensors.numpy import save_file
 import perceptron_cli as perceptron
 from perceptron_cli.core.transformer import Transformer
 from perceptron_cli.hidden.pretrained import PretrainedLayer
-from perceptron_cli.hidden.weights import NoWeights
-from perceptron_cli.listener import SILENT
 
 ATTENTION = [f"attention.attention.{part}" for part in ("query", "key", "value")]
 
@@ -145,11 +143,7 @@ def test_the_samples_fetch_nothing(folder, monkeypatch):
     assert perceptron.store(f"samples/{folder}").hidden != "pretrained"
 
 
-def test_the_real_weights_know_a_creature_in_a_new_pose():
-    try:
-        PretrainedLayer(None).prepare(SILENT)
-    except NoWeights as error:
-        pytest.skip(str(error))
+def test_the_real_weights_know_a_creature_in_a_new_pose(real_weights):
     model = perceptron.store("samples/album", hidden="pretrained")
     assert perceptron.evaluate(model, "samples/unseen").accuracy == 1
     assert {answer.name for answer in perceptron.recall(model, "samples/letters")} == {None}
