@@ -63,7 +63,9 @@ class Answers(NamedTuple):
 
     def each(self, names: Sequence[str], top: int = 0) -> Iterator[Answer]:
         """Yield each cue's answer, with its `top` best names."""
-        order = np.argsort(-self.scores, axis=1, kind="stable")[:, : max(2, top)]
+        ranking = self.scores.round(6)  # so that the dust of floats does not order equal scores
+        np.put_along_axis(ranking, self.best[:, None], np.inf, axis=1)
+        order = np.argsort(-ranking, axis=1, kind="stable")[:, : max(2, top)]
         unstated: list[list[Any]] = [[None] * len(order)]
         # Each is a list for the best names, one for the next best, and so on.
         named: list[list[Any]] = np.array(names, object)[order].T.tolist()
