@@ -187,3 +187,9 @@ def test_evaluate_plots_a_hebb_memorys_crosstalk(cli):
     cli("store samples/faces samples/names -o w.npz --rule hebb", code=1)
     cli("evaluate w.npz samples/faces --raw --noise 0,0.5 --plot a.svg")
     assert "crosstalk" in Path("a.svg").read_text()
+
+
+@pytest.mark.parametrize(("cell", "fault"), [("", "has no number"), ("1e31", "is beyond 1e30")])
+def test_a_cell_that_cannot_be_summed_is_named(cli, cell, fault):
+    Path("t.csv").write_text(f"a,b,y\n0,0,0\n1,{cell},1\n1,1,1\n")
+    cli.refuses("trace t.csv", saying=f"row 2, b, {fault}")

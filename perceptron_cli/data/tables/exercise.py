@@ -29,9 +29,8 @@ def read_exercise(name: str, options: TableOptions, listener: Listener) -> Exerc
         raise InputError(f"{name} needs a column for each input, and then one for the target.")
     values = np.array([sheet.numbers(position) for position in among], float).T
     for row, place in np.argwhere(~(np.abs(values) < 1e30))[:1]:
-        raise InputError(
-            f"{name}, row {row + 1}, {sheet.title(among[place])}, needs a number below 1e30."
-        )
+        fault = "has no number" if np.isnan(values[row, place]) else "is beyond 1e30"
+        raise InputError(f"{name}, row {row + 1}, {sheet.title(among[place])}, {fault}.")
 
     text = read_labels(sheet, label)
     given = [

@@ -204,7 +204,7 @@ class Sheet:
         return InputError(
             f"{self.name}, row {np.argmax(text.codes == index) + 1}, {self.title(position)}: "
             f"'{text.values[index]}' {fault}. "
-            f"Mend the cell, or make the model with --ignore {position + 1}."
+            f"Mend the cell, or learn without its column: --ignore {position + 1}."
         )
 
 
