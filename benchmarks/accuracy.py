@@ -137,10 +137,8 @@ def tables():
     warnings.simplefilter("ignore")  # MLPClassifier says when it stops at its limit
     for name in ("iris", "wine", "sonar", "banknote", "penguins"):
         path, titled = material.DATA / f"tables/{name}.csv", name == "penguins"
-        lines, frame = (
-            path.read_text().splitlines(),
-            pandas.read_csv(path, header=0 if titled else None),
-        )
+        lines = path.read_text().splitlines()
+        frame = pandas.read_csv(path, header=0 if titled else None)
         y = frame.pop("species" if titled else frame.columns[-1]).to_numpy(str)
         X, results = pandas.get_dummies(frame).to_numpy(float), []
         for seed in SPLITS[:5]:

@@ -24,10 +24,8 @@ if job == "store":
     sys.exit()
 pipeline = pickle.loads(Path(model).read_bytes())
 chances = pipeline.predict_proba(rows)
-rows["predicted"], rows["probability"] = (
-    pipeline.classes_[chances.argmax(axis=1)],
-    chances.max(axis=1),
-)
+rows["predicted"] = pipeline.classes_[chances.argmax(axis=1)]
+rows["probability"] = chances.max(axis=1)
 if answers:
     rows.to_csv(answers[0], index=False)
 else:

@@ -55,10 +55,8 @@ def trace(
     )
     start, step = tracing.starting(len(inputs), weights, bias, rate)
     rule = tracing.Rule(update, step, min(labels), tracing.exact(at_zero), not no_bias)
-    margin, exact = (
-        widest_margin(rows, targets, not no_bias),
-        [tuple(map(tracing.exact, row)) for row in rows],
-    )
+    margin = widest_margin(rows, targets, not no_bias)
+    exact = [tuple(map(tracing.exact, row)) for row in rows]
     run = tracing.trace(
         exact, targets, rule, start, bool(margin), epochs, seed if shuffle else None
     )

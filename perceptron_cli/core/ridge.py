@@ -64,10 +64,8 @@ def choose_ridge(sample: Array, labels: Array, groups: Array, weights: Array) ->
     roots, patterns = _roots(weights), to_patterns(sample, np.float32)
     centred = (patterns - np.average(patterns, 0, weights)) * roots
     count, width = centred.shape
-    variance, tried = (
-        (float(np.vdot(centred, centred)) / centred.size) or 1.0,
-        spare(labels, groups),
-    )
+    variance = (float(np.vdot(centred, centred)) / centred.size) or 1.0
+    tried = spare(labels, groups)
     if not tried.any() or np.ptp(labels) == 0:
         return FEW_RIDGE * variance, Loss(0, 0)
     if count <= width:
@@ -108,12 +106,10 @@ def solve_ridge(
 
     The equations are solved on their smaller side, M by M or F by F.
     """
-    count, width, names, roots = (
-        len(features),
-        features.width,
-        int(labels.max()) + 1,
-        _roots(weights),
-    )
+    count = len(features)
+    width = features.width
+    names = int(labels.max()) + 1
+    roots = _roots(weights)
     shares = np.bincount(labels, weights) / weights.sum()
     deviations = (one_hot(labels[rows], names) - shares) * roots[rows]
     if count <= width:

@@ -33,10 +33,8 @@ def from_arrays(
         limits.check(min(flat(inputs).shape), limits.PAIRS, "pairs, for inputs this long")
         encoding = encoding or Numbers(inputs[0].size)
         values = array_rows(flat(inputs).astype(float, copy=False), name, encoding)
-        targets, rows = (
-            flat(arrays.numbers(targets, other)).astype(float, copy=False),
-            np.arange(len(inputs)),
-        )
+        targets = flat(arrays.numbers(targets, other)).astype(float, copy=False)
+        rows = np.arange(len(inputs))
         return Pairs(encoding, values, rows, list(map(str, rows)), sources, targets)
 
     if encoding is None and inputs.ndim > 2:

@@ -24,11 +24,9 @@ from perceptron_cli.models.table import Table
 def from_table(
     raw: bytes, source: Source, encoding: Encoding | None, listener: Listener
 ) -> Dataset:
-    name, alone, heading = (
-        str(source.inputs),
-        source.targets is None,
-        encoding.heading if encoding else None,
-    )
+    name = str(source.inputs)
+    alone = source.targets is None
+    heading = encoding.heading if encoding else None
     sheet = open_sheet(raw, name, source.table, heading, listener)
     targets = (
         None
@@ -61,11 +59,9 @@ def from_table(
             f"Left out {counted((~kept).sum(), 'row')} with no label: "
             f"{listing(rows[~kept].tolist())}."
         )
-        labels, values, rows = (
-            Text.merged(labels.values, labels.codes[kept]),
-            values[kept],
-            rows[kept],
-        )
+        labels = Text.merged(labels.values, labels.codes[kept])
+        values = values[kept]
+        rows = rows[kept]
     read = read._replace(values=values, ids=None if read.ids is None else read.ids[rows - 1])
     if shape := encoding.shape if isinstance(encoding, Pictures) else source.shape:
         if values.shape[1] != math.prod(shape[:2]):
@@ -125,10 +121,8 @@ def targets_in(
     among = [p for p in range(sheet.filled) if p == sheet.filled - 1 or row_ids(sheet, p) is None]
     for position in range(sheet.filled) if inputs and inputs.rows == sheet.rows else ():
         if inputs and position not in among and sheet.title(position) in inputs.header:
-            own, other = (
-                sheet.text(position),
-                inputs.text(inputs.header.index(sheet.title(position))),
-            )
+            own = sheet.text(position)
+            other = inputs.text(inputs.header.index(sheet.title(position)))
             if own.values != other.values:
                 raise InputError(
                     f"{inputs.name} and {targets} differ in {sheet.title(position)}. "

@@ -80,11 +80,9 @@ def _learn_layers(designed: Gate, seed: int) -> list[Units]:
 
     table = designed.outputs()
     rows, signs = np.array(rows_of(table), np.float32), 2.0 * np.array(table)[:, None] - 1
-    rng, inputs, order = (
-        np.random.default_rng(seed),
-        Centred(Features.of(rows)),
-        np.arange(len(rows)),
-    )
+    rng = np.random.default_rng(seed)
+    inputs = Centred(Features.of(rows))
+    order = np.arange(len(rows))
     width, patience = len(designed.layers[0].biases), max(1, 128 // len(rows))
     attempts = count()
     while True:

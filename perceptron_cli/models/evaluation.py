@@ -150,11 +150,9 @@ def _importance(
     model: Model, table: Table, values: Array, labels: Array, seed: int, listener: Listener
 ) -> list[dict[str, Any]]:
     """Rank the columns by how much accuracy falls when each is shuffled among the rows."""
-    rng, rows, width = (
-        np.random.default_rng(seed),
-        np.flatnonzero(labels != ABSENT),
-        values.shape[1],
-    )
+    rng = np.random.default_rng(seed)
+    rows = np.flatnonzero(labels != ABSENT)
+    width = values.shape[1]
     count = min(SHUFFLED_ROWS, SHUFFLED_CELLS // width**2)
     if count < 100:
         listener.note(f"{width:,} columns are too many to rank.")

@@ -47,10 +47,8 @@ def fit_memory(
     targets: Targets = NameUnits(len(pairs.names))
     if pairs.targets is not None:
         wanted = reachable(pairs.targets, activation, listener)
-        pairs, targets = (
-            replace(pairs, targets=wanted),
-            PatternUnits(wanted, unmixing(wanted) if settings.learns else None),
-        )
+        pairs = replace(pairs, targets=wanted)
+        targets = PatternUnits(wanted, unmixing(wanted) if settings.learns else None)
     inputs, request = pairs.encoding.encode(pairs.values), settings.request()
     request = NO_LAYER if request.option == "auto" else request
     fixed = start.fixed if start else request.candidates(inputs, settings.seed)[0]

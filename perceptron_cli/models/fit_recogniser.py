@@ -37,10 +37,8 @@ def fit_recogniser(
     listener: Listener,
 ) -> Model:
     """Return a recogniser of the examples. Training goes on from `start` if there is one."""
-    activation, album = (
-        activation or settings.default_activation(SOFTMAX),
-        isinstance(examples, Album),
-    )
+    activation = activation or settings.default_activation(SOFTMAX)
+    album = isinstance(examples, Album)
     rows: Array | slice = slice(None)
     groups = Groups(
         examples.encoding.encode_kept(examples.values)
@@ -95,10 +93,8 @@ def _choice(
     listener: Listener,
 ) -> tuple[Dataset, Choice]:
     """Choose the encoding, the layer and the ridge, but try nothing where nothing is open."""
-    request, needs_ridge = (
-        settings.request(),
-        settings.rule == "exact" or isinstance(examples, Album),
-    )
+    request = settings.request()
+    needs_ridge = settings.rule == "exact" or isinstance(examples, Album)
     if not start and (needs_ridge or request.option != "none" or is_open(examples, settings)):
         return chosen(examples, rows, groups, settings, listener)
     inputs = (
@@ -147,10 +143,8 @@ class _Fit:
         self.features, self.groups, self.labels = features, groups, groups.labels
         self.activation, self.settings, self.targets = activation, settings, targets
         self.coding, self.counts = targets.coding(activation), np.bincount(groups.labels)
-        self.every, self.rng = (
-            np.arange(len(self.labels)),
-            np.random.default_rng([settings.seed, 3]),
-        )
+        self.every = np.arange(len(self.labels))
+        self.rng = np.random.default_rng([settings.seed, 3])
 
     def by_ridge(self, solution: Solution) -> tuple[Network, Outcome, LeftOut]:
         left_out = solution.left_out

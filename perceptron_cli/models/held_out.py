@@ -30,10 +30,8 @@ class LeftOut(NamedTuple):
         shares, pairs = right / np.maximum(tried, 1), (counts == 2) & (tried > 0)
         shares[lone] = shares[pairs].mean() if pairs.any() else 0
         # Small names that the sample missed are like the small names that it took.
-        missed, small = (
-            (tried == 0) & ~lone,
-            (tried > 0) & (counts <= counts[tried == 0].max(initial=0)),
-        )
+        missed = (tried == 0) & ~lone
+        small = (tried > 0) & (counts <= counts[tried == 0].max(initial=0))
         shares[missed] = shares[small if small.any() else tried > 0].mean()
         return Outcome(
             held_out=float(np.average(shares, weights=counts)),

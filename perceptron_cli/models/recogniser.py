@@ -28,10 +28,8 @@ class Recogniser(Model):
         outcome, facts = self.outcome, super().summary()
         facts["baseline_accuracy"] = max(self.counts) / sum(self.counts)
         facts["held_out_balanced_accuracy"] = outcome.held_out_balanced
-        facts["known_refused"], facts["strangers_named"] = (
-            outcome.known_refused,
-            outcome.strangers_named,
-        )
+        facts["known_refused"] = outcome.known_refused
+        facts["strangers_named"] = outcome.strangers_named
         return facts
 
     @property

@@ -122,10 +122,8 @@ class Training(ABC):
         sizes = np.array([rows.width, *self.widths, self.coded.shape[1]])
         limits.check(int(sizes[:-1] @ sizes[1:]), limits.DENSE_WEIGHTS, "weights for --hidden")
         if start is None:
-            kinds, rng = (
-                (self.hidden_activation(), self.activation),
-                np.random.default_rng(self.settings.seed),
-            )
+            kinds = (self.hidden_activation(), self.activation)
+            rng = np.random.default_rng(self.settings.seed)
             layers = backprop.random_layers(sizes.tolist(), *kinds, rng)
         else:
             layers = [

@@ -78,10 +78,8 @@ def bounds_for(
     if len(labels) > 2:  # pictures of a name may differ by much less than crops do
         bound = min(bound, KNOWN_BOUND * known[1].max())
     if strangers.size:
-        passed, trust = (
-            _quantile(strangers[1], STRANGERS_NAMED),
-            1 / (1 + (TELLING_NAMES / len(counts)) ** 2),
-        )
+        passed = _quantile(strangers[1], STRANGERS_NAMED)
+        trust = 1 / (1 + (TELLING_NAMES / len(counts)) ** 2)
         # The next stranger may well be nearer than any of a few were, so those leave a margin.
         bound = min(passed * (1 - 1 / (len(counts) + 3)), bound ** (1 - trust) * passed**trust)
     bounds = np.full((2, len(counts)), bound)

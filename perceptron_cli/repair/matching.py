@@ -148,10 +148,8 @@ def _sums_of_squares(
         across = np.vdot(residuals[:, lag:], residuals[:, :-lag])
         return float(across + np.vdot(residuals[lag:], residuals[:-lag])) / 2
 
-    fitted, left = (
-        gain**2 * count * float(stored[visible > 0].var()),
-        float(np.vdot(residuals, residuals)),
-    )
+    fitted = gain**2 * count * float(stored[visible > 0].var())
+    left = float(np.vdot(residuals, residuals))
     return fitted, max(product(lag), 0), left / (2 * count) ** 0.5, left, product(1) / (left + 1e-9)
 
 

@@ -28,10 +28,8 @@ def evaluation(path: Path, model: Model, results: Sequence[Evaluation]) -> None:
         first.output_error is not None and (len(results) > 1 or first.output_error > 1)
     )
     columns = 2 if len(panels) == 4 else min(3, len(panels))
-    lines, title = (
-        ceil(len(panels) / columns),
-        f"Accuracy {first.accuracy:.1%} on {first.examples:,} examples",
-    )
+    lines = ceil(len(panels) / columns)
+    title = f"Accuracy {first.accuracy:.1%} on {first.examples:,} examples"
     with figure(path, 5.8 * columns, 5.2 * lines + 0.4, title) as sheet:
         for place, draw in enumerate(panels, 1):
             draw(sheet.add_subplot(lines, columns, place))

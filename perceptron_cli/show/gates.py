@@ -92,10 +92,8 @@ def _truth_table(gate: Gate) -> None:
 
 def _learning(gate: Gate, learning: "Learning") -> None:
     run, updates = learning
-    converged, rate = (
-        run.ending == "converged",
-        "" if run.rule.rate == 1 else f"{number(float(run.rule.rate))} ",
-    )
+    converged = run.ending == "converged"
+    rate = "" if run.rule.rate == 1 else f"{number(float(run.rule.rate))} "
     given = [*map(float, run.start.weights)], gate.inputs, float(run.start.bias)
     start = f"step({formula(*given)})" if any(given[0]) or given[2] else "zero"
     shown = updates[:MOST_UPDATES] if on_terminal() else updates

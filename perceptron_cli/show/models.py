@@ -32,10 +32,8 @@ def _held_out(model: Model) -> list[tuple[str, str]]:
     outcome = model.outcome
     if outcome.held_out is None or len(model.names) < 2:
         return []
-    tried, how = (
-        counted(outcome.held_out_examples, "example"),
-        "kept back" if outcome.ending else "each left out in turn",
-    )
+    tried = counted(outcome.held_out_examples, "example")
+    how = "kept back" if outcome.ending else "each left out in turn"
     rows = [
         ("held out", f"{outcome.held_out:.1%} right, of {tried} {how}"),
         ("baseline", f"{max(model.counts) / sum(model.counts):.1%}: always the commonest name"),

@@ -133,10 +133,8 @@ def recalled(path: Path, rows: Sequence[Sequence[tuple[str, Array]]], encoding: 
                     axes.set(xticks=[], yticks=[])
                     axes.spines[:].set(visible=True, color="0.7")
                 elif encoding.heading and values is row[0][1]:
-                    places, names = (
-                        np.sort(np.argsort(-np.abs(values))[:MOST_BARS]),
-                        encoding.input_names(),
-                    )
+                    places = np.sort(np.argsort(-np.abs(values))[:MOST_BARS])
+                    names = encoding.input_names()
                     axes.barh(range(len(places)), values[places], color=BLUE)
                     name_ticks(axes, None, [names[place] for place in places])
                     axes.xaxis.set_major_locator(MaxNLocator(3))

@@ -65,11 +65,9 @@ def sketch_curve(model: Model) -> None:
 
 def _why_not(memory: Memory, missing: Array) -> str:
     """Say why the pairs in the rows `missing` do not come back, and what to try."""
-    activation, ending, width = (
-        memory.network.output.activation,
-        memory.outcome.ending,
-        memory.fixed.units,
-    )
+    activation = memory.network.output.activation
+    ending = memory.outcome.ending
+    width = memory.fixed.units
     if ending == "not_separable":
         return "No single layer of threshold units can learn these pairs. Try --hidden 100."
     if ending is not None:

@@ -71,11 +71,9 @@ def points_and_line(
     labels: Sequence[str],
 ) -> None:
     """Draw points of two kinds, and the line on which a unit's sum is 0. Its own side is dotted."""
-    places, width, height = (
-        np.array([point[:2] for point in points]),
-        min(console().width - 12, 45),
-        15,
-    )
+    places = np.array([point[:2] for point in points])
+    width = min(console().width - 12, 45)
+    height = 15
     low, high = places.min(axis=0), places.max(axis=0)
     room = np.where(high > low, high - low, 1) * (0.2 if len(points) < 10 else 0.05)
     corner, cell = low - room, (high - low + 2 * room) / (width - 1, height - 1)

@@ -58,21 +58,17 @@ class _Scenes:
         low, high = self.points.min(axis=0), self.points.max(axis=0)
         span = np.where(high > low, high - low, 1)
         # The view takes in the nearest point of each line, unless that is far from the rows.
-        lines, middle = (
-            np.array([[*unit.weights, unit.bias] for unit in self.units[:MOST_FRAMES]], float),
-            (low + high) / 2,
-        )
+        lines = np.array([[*unit.weights, unit.bias] for unit in self.units[:MOST_FRAMES]], float)
+        middle = (low + high) / 2
         normals = lines[:, :2] * span
         moves = (
             normals
             * ((lines[:, :2] @ middle + lines[:, 2]) / ((normals**2).sum(axis=1) + 1e-300))[:, None]
         )
         seen = np.vstack([self.points, middle - span * moves[np.abs(moves).max(axis=1) <= 1.5]])
-        low, high, room = (
-            seen.min(axis=0),
-            seen.max(axis=0),
-            span * (0.3 if len(self.points) < 10 else 0.1),
-        )
+        low = seen.min(axis=0)
+        high = seen.max(axis=0)
+        room = span * (0.3 if len(self.points) < 10 else 0.1)
         self.grid = np.meshgrid(*np.linspace(low - room, high + room, 60).T)
 
     def frame(self, scene: int, sheet: Figure) -> None:

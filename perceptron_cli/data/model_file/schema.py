@@ -201,10 +201,8 @@ def _layer(saved: Saved, width: int) -> Layer:
 
 def _familiarity(saved: Saved, names: int, fixed: FixedLayer) -> Familiarity:
     scorer = _layer(saved.part("scorer"), fixed.units)
-    owners, bounds = (
-        np.array(saved.each("owners", int)),
-        np.reshape(saved.each("bounds", float), (2, names)),
-    )
+    owners = np.array(saved.each("owners", int))
+    bounds = np.reshape(saved.each("bounds", float), (2, names))
     prototypes, numbers = saved.array("prototypes", len(owners), fixed.units), _fields(saved, DOUBT)
     need(scorer.shape[0] == names and set(owners) == set(range(names)), "familiarity")
     need(

@@ -148,10 +148,8 @@ def _libsvm(text: str, name: str) -> Iterable[list[str]]:
         {int(index): value for index, _, value in (c.partition(":") for c in row[1:])}
         for row in rows
     ]
-    first, last = (
-        min(min(own, default=1) for own in [*cells, {1: ""}]),
-        max(max(own, default=1) for own in cells),
-    )
+    first = min(min(own, default=1) for own in [*cells, {1: ""}])
+    last = max(max(own, default=1) for own in cells)
     limits.check(last, limits.COLUMNS, f"columns in {name}")
     limits.check(4 * last * len(rows), limits.FILE_BYTES, f"bytes of inputs from {name}")
     yield [*(f"x{index}" for index in range(first, last + 1)), "label"]
