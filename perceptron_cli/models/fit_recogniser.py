@@ -1,32 +1,20 @@
 """From examples to a recogniser, by formula or by learning."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from perceptron_cli.core import calibration
 from perceptron_cli.core.activations import SOFTMAX, Activation
-from perceptron_cli.core.features import Features
-from perceptron_cli.core.network import Layer, Network, Signals
 from perceptron_cli.core.patterns import Array, first_copies
-from perceptron_cli.core.ridge import TINY, nearest_mean
-from perceptron_cli.errors import InputError
 from perceptron_cli.listener import Listener
 from perceptron_cli.models.choosing import chosen, is_open
 from perceptron_cli.models.dataset import Album, Dataset
 from perceptron_cli.models.groups import Groups
-from perceptron_cli.models.held_out import LeftOut
 from perceptron_cli.models.model import Model
 from perceptron_cli.models.recogniser import Recogniser
 from perceptron_cli.models.repeats import note_clashes
-from perceptron_cli.models.settings import Outcome, Settings
-from perceptron_cli.models.solving import PROBE_EXAMPLES, Choice, Solution, choose, name_weights
+from perceptron_cli.models.rules import Rules
+from perceptron_cli.models.settings import Settings
+from perceptron_cli.models.solving import PROBE_EXAMPLES, Choice, Solution, choose
 from perceptron_cli.models.targets import NameUnits
-
-PLENTY = 30_000  # examples, from which `train` can spare some to set its probabilities by
-SPARED = 1000
-TRIAL_SHARE = 0.25  # of fewer examples, which is left out of trial runs for that purpose
-TRIAL_RUNS, TRIED = 4, 300  # at most so many runs, until so many examples have been left out
 
 
 def fit_recogniser(
@@ -56,21 +44,21 @@ def fit_recogniser(
     solves = settings.rule == "exact"
     solution = Solution(choice, groups, settings, listener) if solves or album else None
 
-    fit = _Fit(
+    rules = Rules(
         features, groups, activation, settings, NameUnits(len(examples.names), examples.targets)
     )
     if solution and solves:
-        network, outcome, left_out = fit.by_ridge(solution)
+        network, outcome, left_out = rules.by_ridge(solution)
     elif settings.learns:
-        network, outcome, left_out = fit.by_learning(start, listener)
+        network, outcome, left_out = rules.by_learning(start, listener)
     else:
-        network, outcome, left_out = fit.by_means()
+        network, outcome, left_out = rules.by_means()
     familiarity = None
     if solution and album:
         familiarity, refused, named = solution.familiarity()
         outcome = outcome._replace(known_refused=refused, strangers_named=named)
     encoding = examples.embedding.encoding if examples.embedding else examples.encoding
-    parts = encoding, fixed, network, fit.coding, fit.scoring(network)
+    parts = encoding, fixed, network, rules.coding, rules.scoring(network)
     counts = np.bincount(examples.labels).tolist()
     return Recogniser(
         *parts,
@@ -80,7 +68,7 @@ def fit_recogniser(
         outcome,
         familiarity,
         examples,
-        fit.calibrated(left_out),
+        rules.calibrated(left_out),
     )
 
 
@@ -117,140 +105,3 @@ def _without_copies(groups: Groups) -> tuple[Array, Groups]:
     )
     rows = np.sort(np.unique(copies, return_index=True)[1])
     return rows, Groups(inputs[rows], labels[rows], np.arange(len(rows)) if small else None)
-
-
-class _Trial(Listener):
-    """Passes on the progress of a trial run, and nothing else."""
-
-    def __init__(self, listener: Listener) -> None:
-        self.listener = listener
-
-    def progress(self, task: str, done: int, total: int) -> None:
-        self.listener.progress("Calibrating", done, total)
-
-
-class _Fit:
-    """The three rules. Each gives a network, its outcome, and the scores of left-out examples."""
-
-    def __init__(
-        self,
-        features: Features,
-        groups: Groups,
-        activation: Activation,
-        settings: Settings,
-        targets: NameUnits,
-    ) -> None:
-        self.features, self.groups, self.labels = features, groups, groups.labels
-        self.activation, self.settings, self.targets = activation, settings, targets
-        self.coding, self.counts = targets.coding(activation), np.bincount(groups.labels)
-        self.every = np.arange(len(self.labels))
-        self.rng = np.random.default_rng([settings.seed, 3])
-
-    def by_ridge(self, solution: Solution) -> tuple[Network, Outcome, LeftOut]:
-        left_out = solution.left_out
-        low, high = self._ends(left_out)
-        network = self._activated(solution.scorer, low, high)
-        outcome = left_out.figures(self.counts, solution.lone)
-        views = len(solution.shows) - len(self.labels)
-        scores = self._scores(network, low + (high - low) * left_out.scores)
-        return (
-            network,
-            outcome._replace(ridge=solution.ridge, views=views),
-            left_out._replace(scores=scores),
-        )
-
-    def by_means(self) -> tuple[Network, Outcome, LeftOut]:
-        def network(rows: Array) -> Network:
-            return self._activated(
-                nearest_mean(self.features, self.labels, rows), *self._ends(None)
-            )
-
-        return network(self.every), Outcome(), self._trial_runs(network)
-
-    def by_learning(
-        self, start: Model | None, listener: Listener
-    ) -> tuple[Network, Outcome, LeftOut]:
-        from perceptron_cli.models.training import ExampleTraining
-
-        def run(
-            rows: Array, settings: Settings, start: Model | None, listener: Listener
-        ) -> tuple[Network, Outcome]:
-            parts = self.features, self.labels, rows, self.targets, self.activation
-            return ExampleTraining(*parts, settings, listener).run(start)
-
-        share, count = self.settings.hold_out, len(self.labels)
-        share = (SPARED / count if count >= PLENTY else 0) if share is None else share
-        back = self.groups.share(share, self.rng) if share else self.every[:0]
-        if self.settings.hold_out and not len(back):
-            raise InputError(
-                f"--hold-out {share:g} keeps back nothing: there are too few examples."
-            )
-        network, outcome = run(np.delete(self.every, back), self.settings, start, listener)
-        if len(back):
-            left_out = self._left_out(network, back)
-            figures = left_out.figures(self.counts, self.counts < 2)
-            learning = {key: getattr(outcome, key) for key in ("rate", "steps", "ending", "curve")}
-            return network, figures._replace(**learning), left_out
-        settings = self.settings._replace(epochs=len(outcome.curve), steps=None)
-        settings = self.settings if start is None else settings
-        return (
-            network,
-            outcome,
-            self._trial_runs(lambda rows: run(rows, settings, None, _Trial(listener))[0]),
-        )
-
-    def scoring(self, network: Network) -> NameUnits:
-        """Return the targets, with the typical size of the fields if those make the scores."""
-        if not self.activation.binary:
-            return self.targets
-        fields = network.signals(self.features.sample(500)).fields
-        spread = float(np.abs(fields.max(axis=1)).mean()) or 1.0
-        return NameUnits(self.targets.units, self.targets.given, spread)
-
-    def calibrated(self, left_out: LeftOut) -> calibration.Calibration:
-        default = calibration.AS_THEY_ARE if self.activation.sums_to_one else calibration.UNTESTED
-        if not len(left_out.labels) or len(self.counts) < 2:
-            return default
-        return calibration.calibrated(*left_out, self._weights(left_out), default.floor)
-
-    def _weights(self, left_out: LeftOut) -> Array:
-        return (
-            name_weights(left_out.labels, True)
-            if self.settings.balance
-            else left_out.weights(self.counts)
-        )
-
-    def _ends(self, left_out: LeftOut | None) -> tuple[float, float]:
-        """Return the fields for linear scores of 0 and 1. Softmax gets those that make it true."""
-        low, high = self.activation.field_for(self.coding.encode(np.array([0.0, 1.0]))).tolist()
-        if not self.activation.sums_to_one:
-            return low, high
-        if left_out is None or not len(left_out.labels) or len(self.counts) < 2:
-            return 0, calibration.UNTESTED.linear
-        return 0, calibration.calibrated(
-            *left_out, self._weights(left_out), 1, ([0],)
-        ).linear + 1e-3
-
-    def _activated(self, scorer: Layer, low: float, high: float) -> Network:
-        """Turn linear units that give 0 and 1 into units with the model's activation."""
-        assert scorer.bias is not None
-        bias = scorer.bias * (high - low) + low
-        return Network(Layer(scorer.weights * (high - low), self.activation, bias))
-
-    def _scores(self, network: Network, fields: Array) -> Array:
-        outputs = self.coding.decode(self.activation.function(fields)) if len(fields) else fields
-        return self.scoring(network).scores(Signals(fields, fields, outputs))
-
-    def _left_out(self, network: Network, rows: Array) -> LeftOut:
-        fields = network.signals(self.features[rows]).fields
-        return LeftOut(self._scores(network, fields), self.labels[rows])
-
-    def _trial_runs(self, network: Callable[[Array], Network]) -> LeftOut:
-        """Make networks without some of the examples, and return those examples' scores."""
-        runs = [LeftOut(np.zeros((0, len(self.counts))), self.labels[:0])]
-        for _ in range(TRIAL_RUNS if len(self.labels) > TINY else 0):
-            if sum(len(run.labels) for run in runs) < TRIED and len(
-                back := self.groups.share(min(TRIAL_SHARE, SPARED / len(self.labels)), self.rng)
-            ):
-                runs.append(self._left_out(network(np.delete(self.every, back)), back))
-        return LeftOut(*map(np.concatenate, zip(*runs, strict=True)))
