@@ -116,10 +116,8 @@ def train(
     old = start.settings
     if not old.learns:
         raise InputError("--resume goes on from `train`, and this model was made by `store`.")
-    if settings.hidden not in (None, old.hidden, start.hidden) or hold_out not in (
-        None,
-        old.hold_out,
-    ):
+    same_hidden = settings.hidden in (None, old.hidden, start.hidden)
+    if not same_hidden or hold_out not in (None, old.hold_out):
         raise InputError("--resume keeps the --hidden and --hold-out of the model.")
     if old.hold_out and seed not in (None, old.seed):
         raise InputError("--resume with another --seed would keep back examples that were learned.")

@@ -6,6 +6,7 @@ import numpy as np
 
 from perceptron_cli.core.patterns import Array
 
+PROJECTION = "embeddings.patch_embeddings.projection"
 MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255  # of the colours that it was trained on
 DEVIATION = np.array([0.229, 0.224, 0.225], np.float32) * 255
 
@@ -14,9 +15,7 @@ class Transformer:
     def __init__(self, weights: Mapping[str, Array], heads: int, side: int) -> None:
         """`side` is that of the square pictures, a multiple of the patches' side."""
         self.weights, self.heads = weights, heads
-        self.width, _, self.patch, _ = weights[
-            "embeddings.patch_embeddings.projection.weight"
-        ].shape
+        self.width, _, self.patch, _ = weights[f"{PROJECTION}.weight"].shape
         self.depth = sum(key.endswith("norm1.bias") for key in weights)
         table = weights["embeddings.position_embeddings"][0]
         old = round((len(table) - 1) ** 0.5)
@@ -34,9 +33,7 @@ class Transformer:
         patches = split.transpose(0, 1, 3, 5, 2, 4).reshape(count, cells * cells, -1)
         tokens = np.empty((count, 1 + cells * cells, self.width), np.float32)
         tokens[:, 0] = self.first
-        tokens[:, 1:] = (
-            self._linear("embeddings.patch_embeddings.projection", patches) + self.places
-        )
+        tokens[:, 1:] = self._linear(PROJECTION, patches) + self.places
         for depth in range(self.depth):
             block = f"encoder.layer.{depth}."
             normed = self._normed(block + "norm1", tokens)

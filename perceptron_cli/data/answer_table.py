@@ -43,13 +43,8 @@ class AnswerTable:
             if sheet
             else [["cue", "score", *ANSWER_TITLES], *map(_row, self.answers)]
         )
-        delimiter = (
-            "\t"
-            if self.path.suffix.lower() == ".tsv"
-            else ";"
-            if sheet and sheet.grid.delimiter == ";"
-            else ","
-        )
+        usual = ";" if sheet and sheet.grid.delimiter == ";" else ","
+        delimiter = "\t" if self.path.suffix.lower() == ".tsv" else usual
         csv.writer(text, delimiter=delimiter).writerows(rows)
         # Without a byte-order mark, a spreadsheet would garble all that is not ASCII.
         content = text.getvalue()

@@ -78,9 +78,8 @@ def array_rows(array: Array, name: str, encoding: Encoding) -> Array:
     if not encoding.heading:
         return array.reshape(-1, size)
     # An array has the columns in the order of the model's file, and the model may have sorted them.
-    return array.reshape(-1, size)[
-        :, np.argsort(np.argsort([c.position for c in encoding.heading.columns]))
-    ]
+    places = np.argsort(np.argsort([column.position for column in encoding.heading.columns]))
+    return array.reshape(-1, size)[:, places]
 
 
 def _as_pictures(array: Array, name: str, shape: Shape) -> Array:
@@ -95,7 +94,7 @@ def _as_pictures(array: Array, name: str, shape: Shape) -> Array:
         or min(array.shape[1:3]) < min(2, *shape)
     ):
         raise InputError(
-            f"{name} has the shape {array.shape[single:]}, but pictures are (M, H, W) or (M, H, "
-            "W, 3)."
+            f"{name} has the shape {array.shape[single:]}, "
+            "but pictures are (M, H, W) or (M, H, W, 3)."
         )
     return array[..., 0] if array.shape[3:] == (1,) else array

@@ -83,8 +83,6 @@ def attached(model: Model, option: str | Function | None) -> Model:
         raise InputError(
             f"This model was made with --activation {own.name}, not {activation.name}."
         )
-    if ":" in activation.name and not option:
-        activation.function(
-            np.zeros((1, model.targets.units))
-        )  # a stand-in refuses before any work
+    if ":" in activation.name and not option:  # a stand-in refuses before any work
+        activation.function(np.zeros((1, model.targets.units)))
     return model.with_activation(activation) if option else model

@@ -4,6 +4,7 @@ import filecmp
 import os
 import re
 import shutil
+import zlib
 from itertools import count
 from pathlib import Path
 
@@ -56,6 +57,4 @@ def _folder_name(name: str) -> str:
     safe = UNSAFE.sub(lambda match: f"%{ord(match[0]):02X}", name)
     if len(os.fsencode(safe)) <= 200:
         return safe
-    import zlib
-
     return f"{safe[:45]}-{zlib.crc32(os.fsencode(safe)):08x}"

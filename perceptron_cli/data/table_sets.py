@@ -90,9 +90,8 @@ def read_cue_table(
         read = read_known(sheet, encoding.heading, None, False, listener)
     else:
         read = read_new(sheet, options, False, True, listener)
-    return sheet, read.values if isinstance(encoding, Table) and encoding.heading else rows_for(
-        read, name, encoding
-    )
+    by_column = isinstance(encoding, Table) and encoding.heading
+    return sheet, read.values if by_column else rows_for(read, name, encoding)
 
 
 def read_targets(

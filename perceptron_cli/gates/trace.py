@@ -78,9 +78,8 @@ def starting(
         )
     for option, value in (*(("--weights", weight) for weight in given), ("--bias", bias)):
         checks.number(option, value, -1e20, 1e20)
-    return Unit(tuple(map(exact, given)), exact(bias or 0)), exact(
-        checks.number("--rate", rate, 1e-20, 1e20) or 1
-    )
+    checks.number("--rate", rate, 1e-20, 1e20)
+    return Unit(tuple(map(exact, given)), exact(bias or 0)), exact(rate or 1)
 
 
 class Step(NamedTuple):

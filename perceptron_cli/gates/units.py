@@ -18,9 +18,8 @@ class Units(NamedTuple):
 
     def sums(self, row: Row) -> list[float]:
         pairs = zip(self.weights, self.biases, strict=True)
-        return [
-            round(dot(weights, row) + bias, 12) for weights, bias in pairs
-        ]  # 0.1 + 0.2 - 0.3 is 0
+        # Rounded, so that 0.1 + 0.2 - 0.3 is 0.
+        return [round(dot(weights, row) + bias, 12) for weights, bias in pairs]
 
     def run(self, row: Row) -> Row:
         return tuple(int(total > 0) for total in self.sums(row))

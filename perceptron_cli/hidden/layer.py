@@ -17,12 +17,8 @@ class FixedLayer(ABC):
     pattern: ClassVar[str]  # the values of --hidden that ask for it
     recognises: ClassVar[bool] = False  # it sees past small changes, in pictures of modest size
 
-    view_distance: ClassVar[float | None] = (
-        None  # by which a crop moves its outputs, if that is known
-    )
-    cost: ClassVar[int] = (
-        0  # of one input, as so many outputs, if it is slow: batches are then small
-    )
+    view_distance: ClassVar[float | None] = None  # by which a crop moves its outputs, if known
+    cost: ClassVar[int] = 0  # of one input, counted in outputs: a slow layer gets small batches
 
     units: int
     option: str  # the value of --hidden that describes it

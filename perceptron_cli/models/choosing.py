@@ -34,6 +34,11 @@ def is_open(data: Dataset, settings: Settings) -> bool:
     )
 
 
+def inputs_of(data: Dataset, rows: Array | slice, groups: Groups) -> Array:
+    """Return the inputs for these rows. A table's were already encoded to find its groups."""
+    return groups.inputs if data.values.ndim == 2 else data.encoding.encode_kept(data.values[rows])
+
+
 def forms(data: Dataset, settings: Settings) -> Iterator[Dataset]:
     """Yield the examples in each encoding worth trying, the one that asks least of a cue first."""
     plain = data.encoding
@@ -41,9 +46,7 @@ def forms(data: Dataset, settings: Settings) -> Iterator[Dataset]:
         yield data
         return
     height, width = plain.shape[:2]
-    colour = (
-        data.values.ndim == 4 and not plain.binarize if settings.colour is None else settings.colour
-    )
+    colour = _may_use_colour(data, settings)
     if not settings.colour:
         if are_marks(data.values) and not settings.request().pretrained:
             marks = Marks(plain.shape, plain.span, plain.binarize).from_table(plain.heading)
@@ -68,9 +71,7 @@ def chosen(
         return _pretrained(data, layer, rows, groups, settings, listener)
     trials: list[tuple[Dataset, Choice]] = []
     for form in forms(data, settings):
-        inputs = (
-            groups.inputs if form.values.ndim == 2 else form.encoding.encode_kept(form.values[rows])
-        )
+        inputs = inputs_of(form, rows, groups)
         trials.append(
             (form, choose(request.candidates(inputs, settings.seed), inputs, groups, settings))
         )
@@ -108,11 +109,7 @@ def _pretrained(
     listener: Listener,
 ) -> tuple[Dataset, Choice]:
     assert isinstance(data.encoding, Pictures)
-    colour = (
-        data.values.ndim == 4 and not data.encoding.binarize
-        if settings.colour is None
-        else settings.colour
-    )
+    colour = _may_use_colour(data, settings)
     if not data.embedding:
         data = data.embedded(
             layer, data.encoding.in_shape(*(SIDE, SIDE, 3)[: 2 + colour]), listener
@@ -127,6 +124,12 @@ def _pretrained(
         inputs=data.values[rows],
         features=Features.of(features),
     )
+
+
+def _may_use_colour(data: Dataset, settings: Settings) -> bool:
+    assert isinstance(data.encoding, Pictures)
+    has_colour = data.values.ndim == 4 and not data.encoding.binarize
+    return has_colour if settings.colour is None else settings.colour
 
 
 def _are_photos(pictures: Array) -> bool:

@@ -34,8 +34,7 @@ class Dataset:
     targets: Array | None = None  # for each name, a card (C, h, w) or numbers (C, K)
     card_shapes: Sequence[Shape] = ()  # of each card, before all were put on one canvas
     ids: Array | None = None  # (M,) numbers from 0, where a table says whose each row is
-    # Yields batches of the pictures in these `sources` as another encoding reads them, while they
-    # last.
+    # Yields the pictures of these `sources` again, in batches, as another encoding reads them.
     reread: Callable[[Sequence[str], Pictures], Iterator[Array]] | None = None
     embedding: Embedding | None = None
 

@@ -5,7 +5,7 @@ import numpy as np
 from perceptron_cli.core.activations import SOFTMAX, Activation
 from perceptron_cli.core.patterns import Array, first_copies
 from perceptron_cli.listener import Listener
-from perceptron_cli.models.choosing import chosen, is_open
+from perceptron_cli.models.choosing import chosen, inputs_of, is_open
 from perceptron_cli.models.dataset import Album, Dataset
 from perceptron_cli.models.groups import Groups
 from perceptron_cli.models.model import Model
@@ -85,11 +85,7 @@ def _choice(
     needs_ridge = settings.rule == "exact" or isinstance(examples, Album)
     if not start and (needs_ridge or request.option != "none" or is_open(examples, settings)):
         return chosen(examples, rows, groups, settings, listener)
-    inputs = (
-        groups.inputs
-        if examples.values.ndim == 2
-        else examples.encoding.encode_kept(examples.values[rows])
-    )
+    inputs = inputs_of(examples, rows, groups)
     fixed = start.fixed if start else request.candidates(inputs, settings.seed)[0]
     if needs_ridge:
         return examples, choose([fixed], inputs, groups, settings)

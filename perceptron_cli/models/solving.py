@@ -130,9 +130,7 @@ class Solution:
             refused = float(
                 np.average(rule.beyond(known, best) > 1, weights=self.left_out.weights(self.counts))
             )
-        if len(self.counts) > 2 and len(
-            rows
-        ):  # of two names, one left out leaves no choice to make
+        if len(self.counts) > 2 and len(rows):  # of two names, one left out leaves no choice
             named = (float((rule.beyond(strangers, others) <= 1).sum()) + 0.5) / (len(rows) + 1)
         return rule, refused, named
 

@@ -21,9 +21,9 @@ from perceptron_cli.show.lettering import own_font, runs
 # Okabe and Ito's colours, which colour-blind people can tell apart.
 BLUE, ORANGE, GREEN, PINK = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
 
-logging.getLogger("matplotlib").addHandler(
-    logging.NullHandler()
-)  # a font with no bold is no trouble
+
+# Its notes, such as of a font with no bold, are no trouble.
+logging.getLogger("matplotlib").addHandler(logging.NullHandler())
 
 
 @contextmanager

@@ -80,7 +80,7 @@ class _Scenes:
         sums, title = self._sums(unit), "Start"
         sides = np.where(sums > 0, 1, -1) if np.ptp(sums) == 0 else sums
         axes.contourf(*self.grid, sides, [-np.inf, 0, np.inf], colors=[ORANGE, BLUE], alpha=0.13)
-        self._line(axes, sums, 0, colors="black", linewidths=3.5)
+        self._line(axes, sums, colors="black", linewidths=3.5)
         away = ", out of view" * (not sums.min() < 0 < sums.max())
         if last:
             title = {"converged": "Learned", "not_separable": "No line can do it"}.get(
@@ -89,14 +89,8 @@ class _Scenes:
         elif scene:
             step = self.updates[scene - 1]
             title = f"Update {scene}: epoch {step.epoch}, row {step.row + 1}"
-            self._line(
-                axes,
-                self._sums(self.units[scene - 1]),
-                0,
-                colors="0.5",
-                linestyles="--",
-                linewidths=2,
-            )
+            before = self._sums(self.units[scene - 1])
+            self._line(axes, before, colors="0.5", linestyles="--", linewidths=2)
             axes.scatter(
                 self.points[step.row, 0],
                 self.points[step.row, 1],
@@ -107,11 +101,8 @@ class _Scenes:
                 zorder=4,
             )
         if last and self.margin:
-            best = (
-                self.margin.weights[0] * self.grid[0]
-                + self.margin.weights[1] * self.grid[1]
-                + self.margin.weights[2]
-            )
+            across, up, bias = self.margin.weights
+            best = across * self.grid[0] + up * self.grid[1] + bias
             axes.contourf(
                 *self.grid,
                 best,
@@ -160,6 +151,6 @@ class _Scenes:
         across, up = map(float, unit.weights)
         return np.asarray(across * self.grid[0] + up * self.grid[1] + float(unit.bias))
 
-    def _line(self, axes: Axes, sums: Array, level: float, **style: Any) -> None:
-        if sums.min() < level < sums.max():
-            axes.contour(*self.grid, sums, [level], **style)
+    def _line(self, axes: Axes, sums: Array, **style: Any) -> None:
+        if sums.min() < 0 < sums.max():
+            axes.contour(*self.grid, sums, [0], **style)

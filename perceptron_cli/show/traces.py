@@ -66,28 +66,17 @@ def explain(
             points, [*map(float, (*unit.weights, unit.bias))], inputs, [*labels.values()]
         )
     bias = f"; bias {figure(unit.bias)}" * rule.learns_bias
-    facts(
-        [
-            ("weights", ", ".join(map(figure, unit.weights)) + bias),
-            (
-                "line" if len(inputs) == 2 else "boundary",
-                equation(unit, inputs) if any(unit.weights) else "none: the weights are 0",
-            ),
-            ("ending", ending(run)),
-            ("mistakes", _mistakes(run, margin)),
-            *(
-                [
-                    (
-                        "margin",
-                        f"{margin.width:.4g} at best, for inputs of length up to R = "
-                        f"{margin.radius:.4g}",
-                    )
-                ]
-                if margin
-                else []
-            ),
-        ]
-    )
+    boundary = equation(unit, inputs) if any(unit.weights) else "none: the weights are 0"
+    rows = [
+        ("weights", ", ".join(map(figure, unit.weights)) + bias),
+        ("line" if len(inputs) == 2 else "boundary", boundary),
+        ("ending", ending(run)),
+        ("mistakes", _mistakes(run, margin)),
+    ]
+    if margin:
+        longest = f"for inputs of length up to R = {margin.radius:.4g}"
+        rows.append(("margin", f"{margin.width:.4g} at best, {longest}"))
+    facts(rows)
 
 
 def figure(value: Decimal) -> str:

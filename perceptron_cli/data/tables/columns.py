@@ -67,8 +67,7 @@ def positions_in(sheet: Sheet, heading: Heading, wanted: Sequence[Column]) -> li
         return [sum(other.position < column.position for other in wanted) for column in wanted]
     raise InputError(
         f"{sheet.name} has {counted(sheet.filled, 'column')}, and they cannot be matched by "
-        "header. "
-        "The model was made from "
+        "header. The model was made from "
         f"{heading.width}{f', with the label in column {label.position + 1}' if label else ''}."
     )
 

@@ -111,8 +111,7 @@ def _parsed(data: bytes, start: int, name: str, delimiter: str, width: int) -> l
     try:
         return list(_read(data, start, delimiter, width, refuse).columns)
     except pyarrow.ArrowInvalid as error:
-        # Lines of only spaces, delimiters or a code fence are blank. They are rare, and slow to
-        # find.
+        # Lines of only spaces, delimiters or a code fence are blank. Finding them is slow.
         filler = b"(?m)^(?:[ \t%s]+|```.*?)(?=\r?$)" % re.escape(delimiter.encode())
         if ragged and (blanked := re.sub(filler, b"", data[start:])) != data[start:]:
             return _parsed(blanked, 0, name, delimiter, width)

@@ -127,13 +127,9 @@ def _workbook(
 
 def _as_written(cell: object) -> object:
     """A workbook's numbers are all floats, which spreadsheets show to 15 digits."""
-    return (
-        f"{cell:.15g}"
-        if isinstance(cell, float)
-        else str(cell).upper()
-        if isinstance(cell, bool)
-        else cell
-    )
+    if isinstance(cell, float):
+        return f"{cell:.15g}"
+    return str(cell).upper() if isinstance(cell, bool) else cell
 
 
 def _libsvm(text: str, name: str) -> Iterable[list[str]]:

@@ -88,9 +88,8 @@ class Sheet:
         marked = [cell for row in self.body for cell in row]
         if grid.delimiter == ";":  # here a comma or a point could be either mark, so look further
             for column in self.columns[:100]:
-                marked += column.filter(compute.match_substring_regex(column, "[.,]"))[
-                    :100
-                ].to_pylist()
+                found = column.filter(compute.match_substring_regex(column, "[.,]"))
+                marked += found[:100].to_pylist()
         self.decimal = cells.decimal_mark(marked, grid.delimiter, decimal, self.name)
 
     def title(self, position: int) -> str:
@@ -163,9 +162,8 @@ class Sheet:
     def date_order(self, position: int, usual: str | None = None) -> str | None:
         """Return the order of day, month and year, if the column is mostly dates."""
         values = [value for value in self.text(position).values if not cells.is_gap(value)]
-        if 2 * sum(
-            bool(dates.LIKE_A_DATE.fullmatch(value.lower())) for value in values[:20]
-        ) <= len(values[:20]):
+        alike = [bool(dates.LIKE_A_DATE.fullmatch(value.lower())) for value in values[:20]]
+        if 2 * sum(alike) <= len(alike):
             return None
         read = {order: [dates.days(value, order) for value in values] for order in dates.ORDERS}
         fewest = min(days.count(None) for days in read.values())
