@@ -82,6 +82,16 @@ def test_a_terminal_gets_pictures_and_colour_unless_told_not_to(cli):
     assert "b, [red]:smile:" in plain or "[red]:smile:, b" in plain
 
 
+def killed_at(size, line):
+    """The system itself kills the process, at this byte of the new file."""
+    script = (
+        "from resource import *; from signal import *; signal(SIGXFSZ, SIG_DFL);"
+        f"setrlimit(RLIMIT_CORE, (0, 0)); setrlimit(RLIMIT_FSIZE, ({size}, {size}));"
+        "import perceptron_cli.__main__"
+    )
+    return subprocess.run([sys.executable, "-B", "-c", script, *line.split()], capture_output=True)
+
+
 @pytest.mark.parametrize("line", ["store samples/album -o w.npz", "forget w.npz cat"])
 def test_a_full_disk_leaves_the_old_model(start, memory, line):
     before = Path(memory).read_bytes()
@@ -97,16 +107,10 @@ def test_a_full_disk_leaves_the_old_model(start, memory, line):
     "line", ["store samples/album -o w.npz", "add w.npz samples/more/faces samples/more/names"]
 )
 def test_a_kill_in_the_middle_of_a_write_leaves_the_whole_old_model(memory, line):
-    """The system itself kills the process, at a chosen byte of the new file."""
     old, chance = Path(memory).read_bytes(), random.Random(0)
     for _ in range(KILLS):
         size = chance.randrange(1, len(old))
-        script = (
-            "from resource import *; from signal import *; signal(SIGXFSZ, SIG_DFL);"
-            f"setrlimit(RLIMIT_CORE, (0, 0)); setrlimit(RLIMIT_FSIZE, ({size}, {size}));"
-            "import perceptron_cli.__main__"
-        )
-        killed = subprocess.run([sys.executable, "-B", "-c", script, *line.split()])
+        killed = killed_at(size, line)
         (draft,) = Path().glob(".*.part")
         assert (killed.returncode, draft.stat().st_size) == (-signal.SIGXFSZ, size)
         assert Path(memory).read_bytes() == old
@@ -191,3 +195,32 @@ def test_a_closed_pipe_ends_quietly_where_there_is_no_sigpipe():
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+WRITERS = {
+    "out.csv": "recall w.npz samples/unseen --guess -o out.csv",
+    "out.gif": "trace samples/and.csv --plot out.gif",
+    "out/fox/face.png": "recall w.npz samples/face.png --sort-into out",
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_full_disk_or_a_kill_leaves_no_half_written_output(cli, start, memory, name):
+    line, chance = WRITERS[name], random.Random(0)
+    cli(line)
+    whole = Path(name).read_bytes()
+    if "--sort-into" in line:  # a copy that is there is never written again
+        Path(name).unlink()
+
+    def left():
+        return Path(name).read_bytes() if Path(name).exists() else None
+
+    before = left()
+    process = start(line, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99)))
+    assert b"Cannot write" in process.communicate()[1]
+    assert (process.returncode, left(), list(Path(name).parent.glob(".*.part"))) == (2, before, [])
+    for _ in range(KILLS // 4):
+        killed = killed_at(chance.randrange(1, len(whole)), line)
+        assert (killed.returncode, left()) == (-signal.SIGXFSZ, before)
+    cli(line)
+    assert left() == whole
