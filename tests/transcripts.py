@@ -64,7 +64,10 @@ def rerun(page):
             command, *shown = step.splitlines()
             printed = on_terminal(command)
             assert shown or not re.search("error:|Error|Traceback", printed), printed
-            output = [line.rstrip().expandtabs() for line in printed.strip("\r\n").splitlines()]
+            output = [
+                line.rstrip().expandtabs()
+                for line in printed.replace("\r", "").strip("\n").splitlines()
+            ]
             if shown[:1] == ["..."]:
                 output = ["...", *output[1 - len(shown) :]]
             lines += [f"$ {command}", *(output if shown else [])]
