@@ -41,15 +41,16 @@ def from_table(
             sheet, source.table, alone, bool(encoding or source.shape or pairs), listener
         )
     rows, values = np.arange(1, sheet.rows + 1), read.values
+    sheet.close()
     if targets is not None and pairs:
         data = from_arrays(plain_numbers(read, name), targets, source, encoding)
         data.encoding.from_table(heading if encoding else read.heading)
         return replace(data, sources=Rows(name, rows))
 
     labels = read.labels or _as_text(np.asarray(targets))
-    if len(labels.codes) != sheet.rows:
+    if len(labels.codes) != len(rows):
         raise InputError(
-            f"{name} has {counted(sheet.rows, 'row')}, but there are {len(labels.codes):,} labels."
+            f"{name} has {counted(len(rows), 'row')}, but there are {len(labels.codes):,} labels."
         )
     if "" in labels.values:
         kept = labels.codes != labels.values.index("")

@@ -71,7 +71,7 @@ class Table(Encoding):
             np.copyto(block, 0, where=np.isnan(block))
             np.clip(block, -FARTHEST, FARTHEST, out=inputs[part])
 
-        threaded_maths(fill, list(blocks(len(values), len(self.mean), 2**17)))
+        threaded_maths(fill, list(blocks(len(values), len(self.mean), 2**19)))
         return inputs
 
     def extremes(self) -> tuple[Array, Array]:
@@ -156,6 +156,9 @@ def _input_sources(columns: Sequence[Column]) -> tuple[Array, Array]:
 
 def _spread(values: Array, sources: Array, wanted: Array, order: "np._OrderKACF") -> Array:
     """Return a column for each of these inputs, with 1 or 0 for text."""
-    block, text = values.take(sources, axis=1).astype(float, order), wanted >= 0
+    text = wanted >= 0
+    # Where each input is a column of its own, as pixels are, a slice is much faster to copy.
+    columns = sources if text.any() else slice(sources[0], sources[-1] + 1)
+    block = values[:, columns].astype(float, order)
     block[:, text] = np.where(np.isnan(block[:, text]), np.nan, block[:, text] == wanted[text])
     return block

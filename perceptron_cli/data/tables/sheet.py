@@ -92,6 +92,11 @@ class Sheet:
                 marked += found[:100].to_pylist()
         self.decimal = cells.decimal_mark(marked, grid.delimiter, decimal, self.name)
 
+    def close(self) -> None:
+        """Give back the memory of the cells, which take several times as much as their numbers."""
+        vars(self).clear()
+        pyarrow.default_memory_pool().release_unused()
+
     def title(self, position: int) -> str:
         """Return what to call a column: its name, or else its number from 1."""
         return (self.header[position] if self.header else "") or f"column {position + 1}"
