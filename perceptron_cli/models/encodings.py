@@ -38,6 +38,10 @@ class Encoding(ABC):
     def saved(self) -> Json:
         """Return what the model file must hold, but for the shape."""
 
+    def toned(self, values: Array) -> Array:
+        """Return any pictures in the network's grey or colour, but not in black and white."""
+        return coloured(values) if self.shape[2:] else grey(values)
+
     def are_blank(self, inputs: Array) -> Array:
         """Mark the inputs in which there is nothing to name."""
         return np.zeros(len(inputs), bool)
@@ -87,7 +91,7 @@ class Pictures(Encoding):
         return values
 
     def encode(self, values: Array) -> Array:
-        pictures = coloured(values) if self.colour else grey(values)
+        pictures = self.toned(values)
         return binarize(pictures) if self.binarize else pictures
 
     def extremes(self) -> tuple[Array, Array]:

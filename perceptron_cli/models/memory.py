@@ -9,7 +9,7 @@ import numpy as np
 
 from perceptron_cli.core.network import Signals
 from perceptron_cli.core.patterns import Array, blocks, flat, to_patterns
-from perceptron_cli.core.pixels import coloured, grey, planes
+from perceptron_cli.core.pixels import planes
 from perceptron_cli.errors import counted
 from perceptron_cli.models.answers import Answers
 from perceptron_cli.models.dataset import Pairs
@@ -85,7 +85,7 @@ class Memory(Model):
 
         # A colour network's cues are repaired as their three planes, side by side.
         repairs = map(
-            Repairer(planes(self._pictures)).repair, planes(self._plain(answers.cues[rows]))
+            Repairer(planes(self._pictures)).repair, planes(self.encoding.toned(answers.cues[rows]))
         )
         pictures, changed, matches, explained, leads = map(np.array, zip(*repairs, strict=True))
         pictures = (
@@ -99,7 +99,7 @@ class Memory(Model):
         return answers.revised(rows, again, explained | (better & ~answers.known[rows]))
 
     def _looked_at_again(self, answers: Answers, rows: Array) -> Answers:
-        scores, known = self._second_look.look(self._plain(answers.cues[rows]))
+        scores, known = self._second_look.look(self.encoding.toned(answers.cues[rows]))
         matches = scores.argmax(axis=1)
         again = self._asked(self._pictures[matches], matches, known)
         return answers.revised(rows, again._replace(scores=scores, second_look=np.ones_like(known)))
@@ -109,13 +109,9 @@ class Memory(Model):
         again, same = self.respond(pictures), self.targets.answers()
         return again._replace(known=known & (same[again.best] == same[matches]))
 
-    def _plain(self, values: Array) -> Array:
-        """Return pictures in the network's grey or colour, but not in black and white."""
-        return coloured(values) if self.encoding.shape[2:] else grey(values)
-
     @cached_property
     def _pictures(self) -> Array:
-        return self._plain(self.data.values)
+        return self.encoding.toned(self.data.values)
 
     @cached_property
     def _second_look(self) -> "SecondLook":
