@@ -36,8 +36,9 @@ def fit_recogniser(
         examples.ids,
     )
     if album:
-        note_clashes(examples, listener)
-        rows, groups = _without_copies(groups)
+        firsts = first_copies(examples.values)
+        note_clashes(examples, firsts, listener)
+        rows, groups = _without_copies(groups, firsts)
     examples, choice = _choice(examples, rows, groups, settings, start, listener)
     fixed, features, examples = choice.layer, choice.features, examples.with_encoded_cards()
     # Ridge regression is the exact rule for examples, and it also sets "unknown".
@@ -92,12 +93,10 @@ def _choice(
     return examples, Choice(fixed, 0, inputs, fixed.features(inputs), 0, 0)
 
 
-def _without_copies(groups: Groups) -> tuple[Array, Groups]:
+def _without_copies(groups: Groups, firsts: Array) -> tuple[Array, Groups]:
     """Keep one of a picture's copies. In a large album, only exact ones are looked for."""
     inputs, labels = groups.inputs, groups.labels
     small = len(labels) <= PROBE_EXAMPLES
-    copies = (
-        groups.of(np.arange(len(labels))) if small else first_copies(inputs) * len(labels) + labels
-    )
+    copies = groups.of(np.arange(len(labels))) if small else firsts * len(labels) + labels
     rows = np.sort(np.unique(copies, return_index=True)[1])
     return rows, Groups(inputs[rows], labels[rows], np.arange(len(rows)) if small else None)

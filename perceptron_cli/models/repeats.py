@@ -30,8 +30,9 @@ def refuse_clashes(pairs: Dataset, listener: Listener) -> None:
         listener.note(f"Nearly the same input has different targets: {close}.")
 
 
-def note_clashes(album: Dataset, listener: Listener) -> None:
-    if same := _clashes(album, album.labels, list(enumerate(first_copies(album.values)))):
+def note_clashes(album: Dataset, firsts: Array, listener: Listener) -> None:
+    """`firsts` are the `first_copies` of its pictures."""
+    if same := _clashes(album, album.labels, list(enumerate(firsts))):
         listener.note(f"The same picture is filed under two names: {same}.")
 
 
