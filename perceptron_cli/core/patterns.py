@@ -5,7 +5,7 @@ The first axis counts the pictures or patterns.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,6 +14,7 @@ Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Shape = tuple[int, ...]  # of one input: (H, W) for a picture, (N,) for numbers
 
 BLOCK = 2**22  # numbers handled at a time, which keeps memory flat
+CACHED = 2**17  # numbers that stay in a core's cache from one step to the next
 
 
 def blocks(count: int, width: int, size: int = BLOCK) -> Iterator[slice]:
@@ -48,10 +49,31 @@ def overlaps(rows: Array, others: Array, dtype: Any = np.float64) -> Array:
     rows, others = flat(rows), flat(others)
     if rows.dtype == others.dtype == dtype:
         return np.asarray(rows @ others.T)
+    if rows.dtype == others.dtype == np.uint8:
+        return _grey_overlaps(rows, rows if same else others).astype(dtype, copy=False)
     total = np.zeros((len(rows), len(others)), dtype)
-    for part in blocks(rows.shape[1], max(len(rows), len(others)), max(BLOCK, total.size)):
+    for part in blocks(rows.shape[1], max(len(rows), len(others)), max(CACHED, total.size)):
         left = to_patterns(rows[:, part], dtype)
         total += left @ (left if same else to_patterns(others[:, part], dtype)).T
+    return total
+
+
+def _grey_overlaps(rows: Array, others: Array) -> Array:
+    """With c = level - 128, a pattern is -(c + 1/2) / 127.5.
+
+    In float32, which is twice as fast, a sum of 1,024 products of such whole numbers is exact.
+    """
+    total = np.zeros((len(rows), len(others)))
+    sums, ones = (np.zeros(len(rows)), np.zeros(len(others))), np.ones(1024, np.float32)
+    for part in blocks(rows.shape[1], 1, len(ones)):
+        left = np.subtract(rows[:, part], 128, dtype=np.float32)
+        right = left if others is rows else np.subtract(others[:, part], 128, dtype=np.float32)
+        total += left @ right.T
+        for own, block in zip(sums, (left, right), strict=True):
+            own += block @ ones[: block.shape[1]]
+    total += sums[0][:, None] / 2
+    total += sums[1] / 2 + rows.shape[1] / 4
+    total /= 127.5**2
     return total
 
 
@@ -69,12 +91,35 @@ def squared_lengths(patterns: Array) -> Array:
 
 def squared_distances(rows: Array, others: Array) -> Array:
     """Return |x - y|^2 for each of M rows and P others, (M, P)."""
+    return distances_to(others)(rows)
+
+
+def distances_to(others: Array) -> Callable[[Array], Array]:
+    """Return `squared_distances` to these others, for many sets of rows.
+
+    |x - y|^2 = (-2 x, |x|^2, 1) . (y, 1, |y|^2), so it is one matrix product.
+    """
     mean = others.mean(axis=0)  # taking it out keeps float32 accurate
-    rows, others = rows - mean, others - mean
-    squares: Array = rows @ (-2 * others.T)
-    squares += squared_lengths(rows)[:, None]
-    squares += squared_lengths(others)
-    return np.asarray(np.maximum(squares, 0, out=squares))
+
+    def extended(rows: Array, place: int) -> Array:
+        longer = np.ones((len(rows), len(mean) + 2), mean.dtype)
+        longer[:, place] = squared_lengths(np.subtract(rows, mean, out=longer[:, :-2]))
+        return longer
+
+    right = extended(others, -1)
+
+    def squares(rows: Array) -> Array:
+        left = extended(rows, -2)
+        left[:, :-2] *= -2
+        products = left @ right.T
+        return np.asarray(np.abs(products, out=products))  # rounding may take a 0 below zero
+
+    return squares
+
+
+def distinct(values: Array) -> Array:
+    """As a plain np.unique, which spends longer on imports than a small `recall` on its cues."""
+    return np.unique(values, return_counts=True)[0]
 
 
 def pure(pictures: Array) -> Array:

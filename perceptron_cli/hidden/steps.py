@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from perceptron_cli.core.patterns import Array, Shape, blocks
+from perceptron_cli.core.patterns import Array, Shape, blocks, distinct
 from perceptron_cli.errors import InputError
 from perceptron_cli.hidden.layer import FixedLayer
 from perceptron_cli.saved import Json, Saved, need
@@ -34,12 +34,12 @@ class StepUnits(FixedLayer):
         if inputs.ndim > 2:
             raise InputError("--hidden steps needs a table or rows of numbers. Try --hidden auto.")
         sample, rng = inputs[:: len(inputs) // 30_000 + 1], np.random.default_rng(seed)
-        distinct = [np.unique(column) for column in sample.T]
+        levels = [distinct(column) for column in sample.T]
         most = min(
-            MOST_CUTS, max(2, SINGLES // max(1, sum(len(values) > CATEGORY for values in distinct)))
+            MOST_CUTS, max(2, SINGLES // max(1, sum(len(values) > CATEGORY for values in levels)))
         )
         each = [
-            _cuts(column, values, most) for column, values in zip(sample.T, distinct, strict=True)
+            _cuts(column, values, most) for column, values in zip(sample.T, levels, strict=True)
         ]
         sizes = np.array([len(cuts) for cuts in each])
         columns, cuts = np.repeat(np.arange(len(each)), sizes), np.concatenate(each)
@@ -82,4 +82,4 @@ def _cuts(column: Array, values: Array, most: int) -> Array:
         return middles
     shares = np.linspace(0, 1, most // 2 + 2)[1:-1]
     places = np.append(np.searchsorted(middles, np.quantile(column, shares)), shares * len(middles))
-    return np.asarray(middles[np.unique(places.astype(int).clip(0, len(middles) - 1))])
+    return np.asarray(middles[distinct(places.astype(int).clip(0, len(middles) - 1))])

@@ -5,9 +5,9 @@ import numpy as np
 from perceptron_cli.core.patterns import (
     Array,
     blocks,
+    distances_to,
     first_copies,
     flat,
-    squared_lengths,
     to_patterns,
 )
 from perceptron_cli.core.pixels import grey
@@ -45,11 +45,11 @@ def _clashes(data: Dataset, answers: Array, twins: list[tuple[int, int]]) -> str
 def _nearly_the_same(pictures: Array) -> list[tuple[int, int]]:
     """Pair each picture with its nearest earlier one on a sample of pixels, then check in full."""
     sample = to_patterns(flat(pictures)[:, :: (pictures[0].size // 2000) | 1], np.float32)
-    squares, pairs = squared_lengths(sample), []
+    distances, pairs = distances_to(sample), []
     for part in blocks(len(sample), len(sample)):
-        distances = squares[part, None] + squares - 2 * sample[part] @ sample.T
+        squares = distances(sample[part])
         for row in range(max(1, part.start), part.stop):
-            nearest = int(distances[row - part.start, :row].argmin())
+            nearest = int(squares[row - part.start, :row].argmin())
             first, second = to_patterns(pictures[[nearest, row]], np.float32)
             if np.mean((first - second) ** 2) < NEARLY_THE_SAME**2:
                 pairs.append((row, nearest))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from perceptron_cli.core.patterns import Array, blocks
+from perceptron_cli.core.patterns import Array, blocks, distinct
 from perceptron_cli.core.threads import threaded_maths
 from perceptron_cli.errors import InputError, counted
 from perceptron_cli.models.encodings import Encoding
@@ -135,7 +135,7 @@ def _knots(column: Array, low: float, high: float) -> Array:
         return np.zeros(0)
     shares = np.linspace(0, 1, KNOTS)
     quantiles = [some[(shares * (len(some) - 1)).astype(int)] for some in (sample, values)]
-    return np.asarray(np.unique(quantiles))
+    return distinct(np.array(quantiles))
 
 
 def _ranked(column: Array, knots: Array) -> Array:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from perceptron_cli.core.network import Layer
-from perceptron_cli.core.patterns import Array, squared_distances, to_grey, to_patterns
+from perceptron_cli.core.patterns import Array, distinct, squared_distances, to_grey, to_patterns
 from perceptron_cli.models.answers import Answers
 
 VIEW_BOUND = 1.1  # times the distance to a picture's own crops: the bound, with no other evidence
@@ -47,7 +47,7 @@ class Familiarity(NamedTuple):
     ) -> Array:
         """Return distances and doubts, (2, cues). `barred` marks prototypes that a cue skips."""
         squares = np.empty(len(best))
-        for name in np.unique(best):
+        for name in distinct(best):
             rows, own = np.flatnonzero(best == name), np.flatnonzero(self.owners == name)
             stored = self.offset + self.gain * to_patterns(self.prototypes[own], np.float32)
             between = squared_distances(to_patterns(features[rows], np.float32), stored)
