@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 from material import patterns, save_pairs, signs
 
@@ -13,7 +13,7 @@ from perceptron_cli.core.exact import exact_rule, hebb_rule
 from perceptron_cli.core.features import Features
 from perceptron_cli.core.network import Layer, Network
 from perceptron_cli.core.online import ExampleLearner, PairLearner, online_rule
-from perceptron_cli.core.patterns import binarize, to_grey, to_patterns
+from perceptron_cli.core.patterns import binarize, overlaps, squared_distances, to_grey, to_patterns
 from perceptron_cli.core.ridge import solve_ridge
 from perceptron_cli.hidden.patches import PatchLayer
 from perceptron_cli.listener import SILENT
@@ -129,7 +129,7 @@ def test_adam_takes_the_steps_of_its_formula():
             squares[i] = 0.999 * squares[i] + 0.001 * slope**2
             rate = 0.01 * (1 - (t - 1) / 10)
             parameter -= rate * means[i] / (1 - 0.9**t) / np.sqrt(squares[i] / (1 - 0.999**t))
-    for layer, expected in zip(ours, plain, strict=True):
+    for layer, expected in zip(learner.current, plain, strict=True):
         np.testing.assert_allclose(layer.weights, expected.weights, atol=1e-5)
         np.testing.assert_allclose(layer.bias, expected.bias, atol=1e-5)
 
@@ -199,3 +199,23 @@ def test_independent_inputs_always_give_their_targets(cli, seed, shape, activati
 
 def test_whole_number_weights_do_not_round_the_stimulus():
     assert Network(Layer(np.array([[1, 1]]))).run(np.array([[0.5, 0.9]])) == pytest.approx(1.4)
+
+
+@given(st.integers(0, 99), st.integers(1, 3000), st.integers(0, 255))
+@example(0, 2049, 0)
+def test_overlaps_of_pictures_lose_nothing_to_float32(seed, width, lightest):
+    rng = np.random.default_rng(seed)
+    A, B = (rng.integers(0, lightest + 1, (rows, width), np.uint8) for rows in (3, 2))
+    S, T = 1 - 2 * (A / 255), 1 - 2 * (B / 255)
+    np.testing.assert_allclose(overlaps(A, B), S @ T.T, rtol=1e-13, atol=1e-11)
+    np.testing.assert_allclose(overlaps(A, A), S @ S.T, rtol=1e-13, atol=1e-11)
+    A, B = binarize(A), binarize(B)
+    assert (overlaps(A, B) == to_patterns(A) @ to_patterns(B).T).all()
+
+
+@given(st.integers(0, 99), st.floats(-1000, 1000))
+def test_squared_distances_match_their_formula_far_from_the_origin(seed, offset):
+    rng = np.random.default_rng(seed)
+    X, Y = (np.float32(offset + rng.normal(size=(rows, 7))) for rows in (4, 5))
+    plain = ((X[:, None] - Y) ** 2).sum(axis=2)
+    np.testing.assert_allclose(squared_distances(X, Y), plain, atol=1e-4)

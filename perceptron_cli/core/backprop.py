@@ -29,7 +29,7 @@ def gradients(layers: Sequence[Layer], inputs: Array, targets: Array) -> tuple[l
     slopes: list[Array] = []
     for depth in reversed(range(len(layers))):
         below = signals[depth]
-        slopes[:0] = deltas.T @ below, deltas.sum(axis=0)
+        slopes[:0] = (below.T @ deltas).T, deltas.sum(axis=0)
         if depth:
             deltas = deltas @ layers[depth].weights * layers[depth - 1].activation.slope(below)
     return slopes, errors
@@ -66,11 +66,13 @@ class Backprop:
         rate: float,
         planned: int,
     ) -> None:
-        self.inputs, self.targets, self.current = inputs, targets, layers
+        self.inputs, self.targets = inputs, targets
+        # With each input's weights together in memory, both of a layer's products are faster.
+        self.current = [x._replace(weights=np.asfortranarray(x.weights)) for x in layers]
         self.rate, self.planned = rate, planned
         self.batch = 256 if len(inputs.features) > 10_000 else 32
         self.parameters = [
-            p for layer in layers for p in (layer.weights, layer.bias) if p is not None
+            p for layer in self.current for p in (layer.weights, layer.bias) if p is not None
         ]
         self.totals = [np.zeros_like(parameter) for parameter in self.parameters]
         self.squares = [np.zeros_like(parameter) for parameter in self.parameters]

@@ -28,11 +28,13 @@ class Centred:
 
     def chunks(self, order: Array, constant: bool = False) -> Iterator[tuple[Array, Array]]:
         """Yield some rows of `order` and their inputs, followed by the constant if it is wanted."""
+        mean = np.append(self.stored_mean, np.zeros(int(constant), np.float32))
         for part in blocks(len(order), 1, 1024 if self.features.layer else 256):
             rows = order[part]
             chunk = np.empty((len(rows), self.width + constant), np.float32)
+            chunk[:, : self.width] = flat(self.features[rows])
             chunk[:, self.width :] = self.constant / self.slope
-            np.subtract(flat(self.features[rows]), self.stored_mean, out=chunk[:, : self.width])
+            chunk -= mean
             chunk *= self.slope
             yield rows, chunk
             if self.features.layer:

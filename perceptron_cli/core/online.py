@@ -15,6 +15,7 @@ from perceptron_cli.core.patterns import Array, flat, overlaps, to_patterns
 
 BLOCK = 32  # pairs whose fields come from one matrix product
 EARLIER = np.tri(BLOCK, BLOCK - 1, k=-1, dtype=np.float32)
+HANDICAP = np.float32(1e-3)  # of the right unit's field, so that it loses a tie
 
 
 def online_rule(
@@ -43,14 +44,14 @@ def block_errors(
     return errors
 
 
-def rival_errors(fields: Array, gram: Array, targets: Array) -> Array:
+def rival_errors(fields: Array, gram: Array, targets: Array, outputs: Array) -> Array:
     """Return `block_errors` for the rule of rivals, in which only the highest unit gives 1.
 
     So a mistake moves the right unit towards the input and its rival away. A tie is a mistake.
+    `outputs` (K, K) has a row for each unit that may be the highest.
     """
-    units, handicaps = np.arange(fields.shape[1]), targets * np.float32(1e-3)
     return _settled_errors(
-        fields - handicaps, gram, targets, lambda sums: sums.argmax(axis=1)[:, None] == units
+        fields - targets * HANDICAP, gram, targets, lambda sums: outputs.take(sums.argmax(1), 0)
     )
 
 
@@ -63,7 +64,7 @@ def _settled_errors(fields: Array, gram: Array, targets: Array, decide: Function
     earlier, outputs = gram * EARLIER[: len(gram), : len(gram) - 1], decide(fields)
     for _ in range(len(gram)):
         errors: Array = targets - outputs
-        previous, outputs = outputs, decide(fields + np.dot(earlier, errors[:-1]))
+        previous, outputs = outputs, decide(fields + earlier.dot(errors[:-1]))
         if outputs.tobytes() == previous.tobytes():
             break
     return errors
@@ -156,18 +157,19 @@ class ExampleLearner:
             for start in range(0, len(rows), BLOCK):
                 part = slice(start, start + BLOCK)
                 block = chunk[part]
-                fields, gram = block @ self.sums.T, block @ block[:-1].T
+                fields, gram = block.dot(self.sums.T), block.dot(block[:-1].T)
                 if self.activation.binary:
-                    errors[part] = rival_errors(fields, gram, targets[part])
+                    errors[part] = rival_errors(fields, gram, targets[part], self.own)
                 else:
                     errors[part] = block_errors(
                         fields, gram, targets[part], self.activation, self.rate
                     )
-                self.sums += errors[part].T @ block
-            times = np.arange(self.steps, self.steps + len(rows), dtype=np.float32)
-            self.timed_sums += (errors.T * times) @ chunk
-            self.steps += len(rows)
+                self.sums += errors[part].T.dot(block)
             all_errors.append(np.abs(errors).max(axis=1))
+            wrong = np.flatnonzero(all_errors[-1])
+            times = (self.steps + wrong).astype(np.float32)
+            self.timed_sums += (errors[wrong].T * times) @ chunk[wrong]
+            self.steps += len(rows)
         return np.concatenate(all_errors)
 
     def extend_average(self) -> None:
