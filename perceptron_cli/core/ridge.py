@@ -12,7 +12,7 @@ import numpy as np
 
 from perceptron_cli.core.features import Features
 from perceptron_cli.core.network import Layer
-from perceptron_cli.core.patterns import Array, blocks, squared_lengths, to_patterns
+from perceptron_cli.core.patterns import Array, blocks, distinct, squared_lengths, to_patterns
 from perceptron_cli.listener import Listener
 
 RIDGES = 10.0 ** np.arange(1, -5.1, -0.5)  # those tried, as multiples of the features' variance
@@ -26,15 +26,16 @@ class Probe(NamedTuple):
     labels: Array  # (P,)
     roots: Array  # (P, 1): the square roots of their weights
     residuals: Array  # (P, C): roots (T - fit)
-    complement: Callable[[Array], Array]  # I - the hat matrix, (G, S, S), for G groups of S rows
+    diagonal: Array  # (P,): that of I - the hat matrix
+    complement: Callable[[Array], Array]  # its blocks (G, S, S), for G groups of S rows
 
     def left_out(self, groups: Array) -> Array:
         """Return the scores (P, C) that each example gets from a fit to all but its group."""
-        errors, order = np.empty_like(self.residuals), np.argsort(groups, kind="stable")
-        sizes = np.unique(groups[order], return_counts=True)[1]
-        for size in np.unique(sizes):
+        # A group that is all the examples leaves nothing to fit, and a singular block.
+        errors = self.residuals / (self.diagonal[:, None] + 1e-12)
+        order, sizes = np.argsort(groups, kind="stable"), np.unique(groups, return_counts=True)[1]
+        for size in distinct(sizes[sizes > 1]):
             rows = order[np.repeat(sizes == size, sizes)].reshape(-1, size)
-            # A group that is all the examples leaves nothing to fit, and a singular block.
             block = self.complement(rows) + 1e-12 * np.eye(size)
             errors[rows] = np.linalg.solve(block, self.residuals[rows])
         return np.asarray(one_hot(self.labels, errors.shape[1]) - errors / self.roots)
@@ -61,8 +62,7 @@ class Loss(NamedTuple):
 
 def choose_ridge(sample: Array, labels: Array, groups: Array, weights: Array) -> tuple[float, Loss]:
     """Return the ridge with the least loss when each group is left out, and that loss."""
-    roots, patterns = _roots(weights), to_patterns(sample, np.float32)
-    centred = (patterns - np.average(patterns, 0, weights)) * roots
+    roots, centred = _roots(weights), _centred(sample, weights)[0]
     count, width = centred.shape
     variance = (float(np.vdot(centred, centred)) / centred.size) or 1.0
     tried = spare(labels, groups)
@@ -78,12 +78,15 @@ def choose_ridge(sample: Array, labels: Array, groups: Array, weights: Array) ->
     targets = one_hot(present, present.max() + 1)
     deviations = (targets - np.average(targets, 0, weights)) * roots
     projections = vectors.T @ deviations
-    tiny = len(np.unique(groups)) <= TINY
+    tiny = len(distinct(groups)) <= TINY
+    ridges = RIDGES * variance
+    gains = 1 / (values + width * ridges[:, None])  # the hat matrix is V diag(gains) V^T
+    diagonals = 1 - gains @ np.square(vectors).T - roots.T**2 / count
 
-    def loss(ridge: float) -> Loss:
-        shrunk = vectors / (values + ridge * width)
-        residuals = deviations - shrunk @ projections
-        probe = Probe(present, roots, residuals, _complement(shrunk, vectors, roots, count))
+    def loss(gain: Array, diagonal: Array) -> Loss:
+        residuals = deviations - vectors @ (gain[:, None] * projections)
+        complement = _complement(vectors, lambda rows: vectors[rows] * gain, roots, count)
+        probe = Probe(present, roots, residuals, diagonal, complement)
         scores = probe.left_out(groups)
         # A score beyond its target is no mistake.
         errors = np.maximum((targets - scores) * (2 * targets - 1), 0) * roots
@@ -95,7 +98,7 @@ def choose_ridge(sample: Array, labels: Array, groups: Array, weights: Array) ->
         mistakes = float(np.mean((scores.argmax(axis=1) != present)[tried]))
         return Loss(float(np.mean(errors[tried] ** 2)) + 1000 * bool(missed), mistakes)
 
-    least, ridge = min((loss(ridge), ridge) for ridge in (RIDGES * variance).tolist())
+    least, ridge = min(zip(map(loss, gains, diagonals), ridges.tolist(), strict=True))
     return ridge, least
 
 
@@ -113,9 +116,7 @@ def solve_ridge(
     shares = np.bincount(labels, weights) / weights.sum()
     deviations = (one_hot(labels[rows], names) - shares) * roots[rows]
     if count <= width:
-        every = to_patterns(features.all(), np.float32)
-        mean = np.average(every, 0, weights)
-        centred = (every - mean) * roots
+        centred, mean = _centred(features.all(), weights)
         gram = centred @ centred.T
         penalty = _add_penalty(gram, ridge * width)
         # Centring leaves the matrix singular along `roots`, which is the bias's direction. That
@@ -124,6 +125,7 @@ def solve_ridge(
         inverse = np.linalg.inv(gram + lift * along) - along / (lift + penalty)
         dual = inverse @ (one_hot(labels, names) * roots)
         solved, residuals = centred.T @ dual, penalty * dual[rows]
+        diagonal = penalty * inverse.diagonal()[rows]
 
         def complement(groups: Array, /) -> Array:
             return np.asarray(penalty * inverse[rows[groups][:, :, None], rows[groups][:, None]])
@@ -133,14 +135,14 @@ def solve_ridge(
         gram, products, mean = _moments(features, labels, roots, guess, listener)
         _add_penalty(gram, ridge * width)
         centred = (to_patterns(features[rows], np.float32) - mean) * roots[rows]
-        both = np.linalg.solve(gram, np.hstack([products, centred.T]))
+        both = np.linalg.solve(gram.T, np.vstack([products.T, centred]).T)  # in LAPACK's order
         solved = both[:, :names]
         residuals = deviations - centred @ solved
-        complement = _complement(
-            centred, np.ascontiguousarray(both[:, names:].T), roots[rows], count
-        )
+        right = both[:, names:].T
+        diagonal = 1 - np.einsum("ij,ij->i", centred, right) - roots[rows, 0] ** 2 / count
+        complement = _complement(centred, right.__getitem__, roots[rows], count)
     layer = Layer(solved.T.astype(np.float32), bias=(shares - mean @ solved).astype(np.float32))
-    return layer, Probe(labels[rows], roots[rows], residuals, complement)
+    return layer, Probe(labels[rows], roots[rows], residuals, diagonal, complement)
 
 
 def nearest_mean(features: Features, labels: Array, rows: Array) -> Layer:
@@ -164,14 +166,23 @@ def _roots(weights: Array) -> Array:
     return np.asarray(np.sqrt(weights / weights.mean())[:, None])
 
 
-def _complement(left: Array, right: Array, roots: Array, count: int) -> Callable[[Array], Array]:
+def _centred(features: Array, weights: Array) -> tuple[Array, Array]:
+    """Return the features less their mean and times the roots of their weights, and that mean."""
+    centred = to_patterns(features, np.float32).astype(float)
+    mean = weights @ centred / weights.sum()
+    centred -= mean
+    centred *= _roots(weights)
+    return centred, mean
+
+
+def _complement(
+    left: Array, right: Callable[[Array], Array], roots: Array, count: int
+) -> Callable[[Array], Array]:
     """Return blocks of I - the hat matrix, which is left right^T and the bias's part."""
 
     def block(rows: Array) -> Array:
-        hat = (
-            left[rows] @ right[rows].swapaxes(1, 2)
-            + roots[rows] * roots[rows].swapaxes(1, 2) / count
-        )
+        hat = left[rows] @ right(rows).swapaxes(1, 2)
+        hat += roots[rows] * roots[rows].swapaxes(1, 2) / count
         return np.asarray(np.eye(rows.shape[1]) - hat)
 
     return block
@@ -194,8 +205,13 @@ def _moments(
     count, width, totals = len(features), len(guess), np.bincount(labels, roots[:, 0] ** 2)
     gram, products = np.zeros((width, width)), np.zeros((width, len(totals)))
     square, roots = np.empty((width, width), np.float32), roots.astype(np.float32)
-    for part in blocks(count, max(width, len(totals)), max(2**22, 6000 * width)):
-        block = to_patterns(features[part], np.float32) - guess
+    parts = list(blocks(count, max(width, len(totals)), max(2**20, min(6000, 2 * width) * width)))
+    room = np.empty((parts[0].stop, width), np.float32)
+    for part in parts:
+        block = room[: part.stop - part.start]
+        for some in blocks(len(block), width):
+            rows = slice(part.start + some.start, part.start + some.stop)
+            np.subtract(to_patterns(features[rows], np.float32), guess, out=block[some])
         block *= roots[part]
         gram += np.matmul(block.T, block, out=square)
         products += block.T @ (one_hot(labels[part], len(totals)) * roots[part])
