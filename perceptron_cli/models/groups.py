@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from perceptron_cli.core.patterns import Array, blocks, flat, squared_distances
+from perceptron_cli.core.patterns import BLOCK, CACHED, Array, blocks, distances_to, distinct, flat
 
 SKETCH_SIDE = 8  # pictures are compared at this size, at which JPEG and resizing hardly show
 NEAR = 0.125  # of the usual distance between examples: copies are nearer than this,
@@ -18,23 +18,21 @@ class Groups:
 
     def __init__(self, inputs: Array, labels: Array, ids: Array | None = None) -> None:
         self.inputs, self.labels = inputs, labels
-        self.found = (
-            np.full(len(labels), -1) if ids is None else ids
-        )  # each row's group, once known
+        # Each row's group, once it is known.
+        self.found = np.full(len(labels), -1) if ids is None else ids
 
     def of(self, rows: Array) -> Array:
         """Return the group of each of these rows."""
         fresh = rows[self.found[rows] < 0]
-        for name in np.unique(self.labels[fresh]) if self._copies_show else ():
-            members, own = np.flatnonzero(self.labels == name), fresh[self.labels[fresh] == name]
-            for part in blocks(len(own), len(members)):
-                self._join(own[part], members)
+        for name in distinct(self.labels[fresh]) if self._copies_show else ():
+            if len(members := np.flatnonzero(self.labels == name)) > 1:
+                self._join(fresh[self.labels[fresh] == name], members)
         self.found[fresh] = np.where(self.found[fresh] < 0, fresh, self.found[fresh])
         return np.asarray(self.found[rows])
 
     def whole(self, rows: Array, most: int, rng: "np.random.Generator") -> Array:
         """Return all the rows of these rows' groups, or of as many groups as give `most` rows."""
-        groups = rng.permutation(np.unique(self.of(rows)))
+        groups = rng.permutation(distinct(self.of(rows)))
         sizes = np.bincount(self.found[self.found >= 0])[groups]
         groups, sizes = groups[sizes <= LARGEST_GROUP], sizes[sizes <= LARGEST_GROUP]
         return np.flatnonzero(np.isin(self.found, groups[np.cumsum(sizes) - sizes < most]))
@@ -53,20 +51,27 @@ class Groups:
 
     def _join(self, rows: Array, members: Array) -> None:
         """Find the copies of some rows among the members of their name."""
-        sketches, near = self._sketches
-        squares = squared_distances(sketches[rows], sketches[members])
-        for place in np.flatnonzero((squares <= near).sum(axis=1) > 1):
-            if self.found[rows[place]] < 0:
-                # The floor is what float32 can resolve, below which there can be no gap.
-                ordered = np.append(np.sort(squares[place]) + 1e-3 * near, np.inf)
-                gaps = (ordered[:-1] <= near) & (ordered[:-1] < GAP**2 * ordered[1:])
-                edge = ordered[:-1][gaps].max(initial=0)
-                copies = members[(squares[place] + 1e-3 * near <= edge) & (self.found[members] < 0)]
-                self.found[copies] = rows[place]
+        sketches, near = self._sketches(members), self._near
+        distances = distances_to(sketches)
+        for part in blocks(len(rows), len(members), BLOCK // 4):
+            squares = distances(sketches[np.searchsorted(members, rows[part])])
+            squares += 1e-3 * near  # what float32 can resolve, below which there can be no gap
+            for place in np.flatnonzero(np.count_nonzero(squares <= near, axis=1) > 1):
+                if self.found[row := rows[part][place]] < 0:
+                    copies = members[_before_gap(squares[place], near)]
+                    self.found[copies[self.found[copies] < 0]] = row
+
+    def _sketches(self, rows: Array) -> Array:
+        """Return a few numbers for each of these examples."""
+        inputs, mixing = self._sketching
+        sketches = np.empty((len(rows), mixing.shape[1]), np.float32)
+        for part in blocks(len(rows), len(mixing), CACHED):
+            np.matmul(flat(inputs[rows[part]]).astype(np.float32), mixing, out=sketches[part])
+        return sketches
 
     @cached_property
-    def _sketches(self) -> tuple[Array, float]:
-        """A few numbers for each example, and the squared distance within which copies lie."""
+    def _sketching(self) -> tuple[Array, Array]:
+        """The numbers that sketches are made from, and the matrix that mixes them."""
         inputs = self.inputs
         if inputs.ndim > 2:
             inputs = inputs[:, :: inputs.shape[1] // 64 + 1, :: inputs.shape[2] // 64 + 1]
@@ -78,11 +83,13 @@ class Groups:
             mixing = np.random.default_rng(0).standard_normal((inputs.shape[1], SKETCH_SIDE**2))
         else:
             mixing = np.eye(inputs.shape[1])
-        parts, mixing = blocks(len(inputs), len(mixing), 2**18), mixing.astype(np.float32)
-        sketches = np.vstack([flat(inputs[part]).astype(np.float32) @ mixing for part in parts])
-        return sketches, NEAR**2 * 2 * float(
-            sketches[:: len(sketches) // 2000 + 1].var(axis=0).sum()
-        )
+        return inputs, mixing.astype(np.float32)
+
+    @cached_property
+    def _near(self) -> float:
+        """The squared distance between sketches within which copies lie."""
+        sample = self._sketches(np.arange(0, len(self.labels), len(self.labels) // 2000 + 1))
+        return NEAR**2 * 2 * float(sample.var(axis=0).sum())
 
     @cached_property
     def _copies_show(self) -> bool:
@@ -117,3 +124,12 @@ def ranks(labels: Array, order: Array) -> Array:
 
 def _drawn(labels: Array, quotas: Array, rng: "np.random.Generator") -> Array:
     return np.flatnonzero(ranks(labels, rng.permutation(len(labels))) < quotas[labels])
+
+
+def _before_gap(squares: Array, near: float) -> Array:
+    """Return the places of the squared distances up to the last gap that follows a near one."""
+    close = np.flatnonzero(squares <= near / GAP**2)  # any other leaves such a gap
+    ordered = np.sort(squares[close])
+    gaps = ordered <= near
+    gaps[:-1] &= ordered[:-1] < GAP**2 * ordered[1:]
+    return np.asarray(close[squares[close] <= ordered[gaps].max(initial=0)])
