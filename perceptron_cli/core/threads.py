@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from functools import cache
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -21,12 +22,17 @@ def threaded_map(work: Callable[[Item], Result], items: Sequence[Item]) -> Itera
         yield from pool.map(work, items)
 
 
-def threaded_maths(work: Callable[[slice], None], parts: Sequence[slice]) -> None:
+def threaded_maths(work: Callable[[Item], None], parts: Sequence[Item]) -> None:
     """Do work that multiplies matrices on each part. BLAS must not start threads within ours."""
     if len(parts) < 2 * CORES:
         list(map(work, parts))
         return
-    from threadpoolctl import threadpool_limits
-
-    with threadpool_limits(1, "blas"):
+    with _libraries().limit(limits=1, user_api="blas"):
         list(threaded_map(work, parts))
+
+
+@cache
+def _libraries() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

@@ -22,6 +22,7 @@ class ColourPatchLayer(PatchLayer):
         return patches
 
     def pooled(self, patches: Array, sizes: tuple[int, int, int]) -> tuple[Array, Array]:
-        responses, threshold = self.filters @ patches, np.float32(THRESHOLD)
-        negative = -pool(np.minimum(responses, -threshold), *sizes) - threshold
-        return pool(np.maximum(responses, threshold, out=responses), *sizes) - threshold, negative
+        # NumPy compares with a row several times faster than with a single number.
+        responses, row = self.filters @ patches, np.full(patches.shape[2], THRESHOLD, np.float32)
+        negative = -pool(np.minimum(responses, -row), *sizes) - THRESHOLD
+        return pool(np.maximum(responses, row, out=responses), *sizes) - THRESHOLD, negative

@@ -16,6 +16,7 @@ from perceptron_cli.hidden.layer import FixedLayer
 from perceptron_cli.saved import Json, Saved, need
 
 SIDE = 5  # of a patch, in pixels
+AT_ONCE = 2**20  # responses: with fewer, the threads wait for the GIL, and more leave the cache
 
 
 class PatchLayer(FixedLayer):
@@ -78,16 +79,16 @@ class PatchLayer(FixedLayer):
             for sign, averages in enumerate(pooled):
                 np.sqrt(np.maximum(averages, 0), out=outputs[part, sign])
 
-        cached = 2**19  # numbers that stay in a core's cache
-        threaded_maths(fill, list(blocks(count, height * width * len(self.filters), cached)))
+        threaded_maths(fill, list(blocks(count, height * width * len(self.filters), AT_ONCE)))
         return outputs.reshape(count, -1)
 
     def pooled(self, patches: Array, sizes: tuple[int, int, int]) -> tuple[Array, Array]:
         """Return the local averages of the filters' responses, and of their negatives'."""
-        responses = self.filters @ patches
-        positive = pool(np.maximum(responses, np.float32(0), out=responses), *sizes)
-        # relu(-x) = relu(x) - x, and pooling is linear: the negatives need no second pass.
-        return positive, positive - self.filters @ pool(patches, *sizes)
+        # relu(x) = (|x| + x) / 2, and pooling is linear: one pass serves both signs.
+        halves = self.filters / 2
+        responses = halves @ patches
+        size, mean = pool(np.abs(responses, out=responses), *sizes), halves @ pool(patches, *sizes)
+        return size + mean, size - mean
 
 
 def _learned_filters(
