@@ -6,6 +6,7 @@ from material import folder, photo, save
 from PIL import Image
 
 import perceptron_cli as perceptron
+from perceptron_cli.models.views import scarce
 from perceptron_cli.show.lettering import draw_card
 
 
@@ -100,3 +101,18 @@ def test_the_same_greys_in_other_colours_are_unknown_but_a_grey_copy_is_not(cli)
     save("cues/3.jpg", italy.point(lambda level: level * 0.7))
     cli("store flags -o w.npz")
     assert cli.names("w.npz cues", code=1) == ["italy", "-", "italy"]
+
+
+@pytest.mark.parametrize(
+    ("counts", "viewed"),
+    [
+        ([8] * 20, range(20)),
+        ([4] * 50 + [5], range(50)),
+        ([4, 2] + [5] * 50, [1]),
+        ([4, 5] + [10] * 50, [0]),
+        ([20, 21, 500], [0]),
+    ],
+)
+def test_views_go_to_small_sets_and_to_names_that_are_short_of_pictures(counts, viewed):
+    labels = np.repeat(np.arange(len(counts)), counts)
+    assert set(labels[scarce(labels)]) == set(viewed)

@@ -38,7 +38,10 @@ def views_of(
 def scarce(labels: Array) -> Array:
     """Return the rows that get views: those of names with few examples, or far fewer."""
     counts = np.bincount(labels)
-    few = (counts <= max(FEW, min(20, counts.max() // 4))) | (len(labels) <= SMALL_SET)
+    # Where most names have enough, one that is a picture short of them is no worse off.
+    usual = np.sort(counts)[len(counts) // 2]
+    most = max(FEW if usual <= FEW else min(FEW, usual // 2), min(20, counts.max() // 4))
+    few = (counts <= most) | (len(labels) <= SMALL_SET)
     rows = np.flatnonzero(few[labels])
     return rows if len(rows) <= MOST_VIEWS else rows[:0]
 
