@@ -97,9 +97,9 @@ class Dataset:
     def in_order(self) -> Self:
         """Sort by name and then by picture, so that no answer depends on what files were called."""
         names = sorted(range(len(self.names)), key=lambda name: natural_key(self.names[name]))
-        ranks = np.argsort(names)[self.labels]
-        keys = [(rank, row.tobytes()) for rank, row in zip(ranks, self.values, strict=True)]
-        return self.selection(sorted(range(len(keys)), key=keys.__getitem__), names)
+        ranks = np.argsort(names)[self.labels].tolist()
+        rows = sorted(range(len(ranks)), key=lambda row: (ranks[row], self.values[row].tobytes()))
+        return self.selection(rows, names)
 
 
 class Pairs(Dataset):

@@ -120,7 +120,8 @@ def _refuse_parts(source: str, groups: dict[str, list[str]]) -> None:
     """Refuse sub-folders that are the parts of a data set, such as train and test."""
     skipped = len(Path(source).parts) + 1
     inner = {
-        top: {(*Path(p).parts[skipped:-1], "")[0] for p in paths} for top, paths in groups.items()
+        top: {(*Path(folder).parts[skipped:], "")[0] for folder in {*map(os.path.dirname, paths)}}
+        for top, paths in groups.items()
     }
     nested = [top for top, folders in inner.items() if len(folders) > 1 and "" not in folders]
     shared = len(nested) == len(groups) and len(set.intersection(*inner.values())) > 1

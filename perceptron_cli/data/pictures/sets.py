@@ -71,6 +71,7 @@ def read_folders(
         originals.update(picture.original for picture in batch)
         listener.progress("Reading", len(pictures), len(paths))
     values = stacked(pictures)
+    pictures.clear()
     size = f"{shape[1]}x{shape[0]}"
     if len(originals) > 1 and album and chosen:  # its size then depends on the layer
         listener.note(f"The pictures have {len(originals)} sizes, and are brought to one.")
