@@ -160,5 +160,4 @@ def _spread(values: Array, sources: Array, wanted: Array, order: "np._OrderKACF"
     # Where each input is a column of its own, as pixels are, a slice is much faster to copy.
     columns = sources if text.any() else slice(sources[0], sources[-1] + 1)
     block = values[:, columns].astype(float, order)
-    block[:, text] = np.where(np.isnan(block[:, text]), np.nan, block[:, text] == wanted[text])
-    return block
+    return np.where(text & ~np.isnan(block), block == wanted, block) if text.any() else block
