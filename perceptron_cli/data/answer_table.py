@@ -3,11 +3,15 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from perceptron_cli.core.patterns import CACHED, blocks
 from perceptron_cli.data.files import replacing
 from perceptron_cli.data.signature import sign_table
 from perceptron_cli.errors import InputError
@@ -55,43 +59,43 @@ class AnswerTable:
         sign_table(self.path)
 
 
-def _beside(sheet: "Sheet", answers: list[Answer]) -> list[list[str]]:
-    """Return every line of the table, titles and blank rows too, so that none moves."""
-    rows, first = sheet.grid.rows(), len(sheet.grid.above) + sheet.start
-    added = [["", ""]] * len(rows)
-    for line, answer in zip((first + sheet.kept).tolist(), answers, strict=True):
-        added[line] = _cells(answer, sheet.decimal or ".")
-    if sheet.header_line is None:
-        rows.insert(first, [sheet.title(position) for position in range(sheet.width)])
-        added.insert(first, [])
-    line = first if sheet.header_line is None else sheet.header_line
-    if len(rows[line]) != sheet.width:
-        rows[line] = sheet.header
-    again = next(
-        n
-        for n in range(1, len(rows[line]) + 2)
-        if _titles(n)[0] not in rows[line] and _titles(n)[1] not in rows[line]
-    )
-    added[line] = _titles(again)
-    return [
-        row + [""] * (sheet.width - len(row)) + more for row, more in zip(rows, added, strict=True)
-    ]
+def _beside(sheet: "Sheet", answers: list[Answer]) -> Iterator[Sequence[str]]:
+    """Yield every line of the table, titles and blank rows too, so that none moves."""
+    head, line = sheet.grid.rows(sheet.start), sheet.header_line
+    if line is None:
+        line = len(head)
+        head.append([sheet.title(position) for position in range(sheet.width)])
+    header = head[line] if len(head[line]) == sheet.width else sheet.header
+    titles = next(own for own in map(_titles, count(1)) if not {*own} & {*header})
+    for place, row in enumerate(head):
+        yield (
+            header + titles if place == line else row + [""] * (max(0, sheet.width - len(row)) + 2)
+        )
+    added = np.full((2, len(sheet.columns[0])), "", object)
+    added[:, sheet.kept] = _columns(answers, sheet.decimal or ".")
+    for part in blocks(added.shape[1], sheet.width, CACHED):
+        own = (column[part].to_pylist() for column in sheet.columns)
+        yield from zip(*own, *added[:, part].tolist(), strict=True)
 
 
-def _titles(count: int) -> list[str]:
-    return [title + f"_{count}" * (count > 1) for title in ANSWER_TITLES]
+def _titles(number: int) -> list[str]:
+    return [title + f"_{number}" * (number > 1) for title in ANSWER_TITLES]
 
 
 def _row(answer: Answer | str) -> list[str]:
     if isinstance(answer, str):
         return [_as_text(answer), "", "", ""]
-    return [_as_text(answer.cue), f"{answer.score:.4f}", *_cells(answer, ".")]
+    (name,), (chance,) = _columns([answer], ".")
+    return [_as_text(answer.cue), f"{answer.score:.4f}", name, chance]
 
 
-def _cells(answer: Answer, decimal: str) -> list[str]:
-    if answer.name is None or answer.probability is None:
-        return [_as_text(answer.name or ""), ""]
-    return [_as_text(answer.name), f"{answer.probability:.4f}".replace(".", decimal)]
+def _columns(answers: list[Answer], decimal: str) -> tuple[list[str], list[str]]:
+    """Return the cells under `ANSWER_TITLES`."""
+    chances = (None if answer.name is None else answer.probability for answer in answers)
+    return (
+        [_as_text(answer.name or "") for answer in answers],
+        ["" if chance is None else f"{chance:.4f}".replace(".", decimal) for chance in chances],
+    )
 
 
 @lru_cache(1000)
