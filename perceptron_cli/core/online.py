@@ -97,13 +97,13 @@ class PairLearner:
     def learn(self, order: Array | list[int]) -> Array:
         """Take a step for each pair in `order`, and return each one's largest error."""
         order, units = np.asarray(order), self.units
-        sums, largest = self.sums[:, units], np.empty(len(order))
+        sums, largest = self.sums.take(units, 1), np.empty(len(order))
         erred = np.zeros(len(units), bool)
         for start in range(0, len(order), BLOCK):
             rows = order[start : start + BLOCK]
             block = to_patterns(self.inputs[rows]) if self.gram is None else self.gram[rows]
             gram = block @ block[:-1].T if self.gram is None else block[:, rows[:-1]]
-            targets = self.targets[rows][:, units]
+            targets = self.targets[rows].take(units, 1)
             errors = block_errors(block @ sums, gram, targets, self.activation, self.rate)
             if self.gram is None:
                 sums += block.T @ errors
