@@ -7,6 +7,8 @@ import re
 import zipfile
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from perceptron_cli import limits
 from perceptron_cli.data.source import TableOptions
 from perceptron_cli.data.tables.delimited import Grid, split
@@ -33,6 +35,7 @@ OTHER_FILES = {
 LIBSVM = re.compile(
     rb"(?:\s*(?:#.*\n|[^\s:,;]+ *\r?\n))*\s*[^\s:,;]+(?:[ \t]+\d+:[-+.\deE]+)+ *(?:#.*)?\r?$", re.M
 )
+NOT_A_CELL = re.compile(r"\s(?![0-9]{1,9}:[^\s:]+(?!\S))(\S+)")
 
 
 def read_grid(data: bytes, name: str, options: TableOptions, listener: Listener) -> Grid:
@@ -134,20 +137,24 @@ def _as_written(cell: object) -> object:
 
 def _libsvm(text: str, name: str) -> Iterable[list[str]]:
     """Yield a header, and then each row's values and its label."""
-    rows = [
-        line.partition("#")[0].split() for line in text.splitlines() if not line.startswith("#")
-    ]
-    for number, row in enumerate(rows, 1):
-        if bad := [cell for cell in row[1:] if not re.fullmatch(r"[0-9]{1,9}:\S+", cell)]:
-            raise InputError(f"{name}, row {number}: '{bad[0]}' is not a LIBSVM index:value.")
-    cells = [
-        {int(index): value for index, _, value in (c.partition(":") for c in row[1:])}
-        for row in rows
-    ]
-    first = min(min(own, default=1) for own in [*cells, {1: ""}])
-    last = max(max(own, default=1) for own in cells)
+    lines = [line.partition("#")[0] for line in text.splitlines() if not line.startswith("#")]
+    places = []
+    for number, line in enumerate(lines, 1):
+        if bad := NOT_A_CELL.search(" ".join(["", *line.split(None, 1)[1:]])):
+            raise InputError(f"{name}, row {number}: '{bad[1]}' is not a LIBSVM index:value.")
+        places.append(np.array(_words(line)[1::2], np.int32))
+    every = np.concatenate([[1], *places])
+    first, last = int(every.min()), int(every.max())
     limits.check(last, limits.COLUMNS, f"columns in {name}")
-    limits.check(4 * last * len(rows), limits.FILE_BYTES, f"bytes of inputs from {name}")
+    limits.check(4 * last * len(lines), limits.FILE_BYTES, f"bytes of inputs from {name}")
     yield [*(f"x{index}" for index in range(first, last + 1)), "label"]
-    for row, own in zip(rows, cells, strict=True):
-        yield [*(own.get(index, "0") for index in range(first, last + 1)), row[0]] if row else []
+    for words, own in zip(map(_words, lines), places, strict=True):
+        row = np.full(last + 1, "0", object)
+        row[own] = words[2::2]
+        yield [*row[first:].tolist(), words[0]] if words else []
+
+
+def _words(line: str) -> list[str]:
+    """Return a LIBSVM row's label, and then each index and its value."""
+    words = line.split(None, 1)
+    return words[:1] + "".join(words[1:]).replace(":", " ").split()
