@@ -88,10 +88,8 @@ def _width(lines: list[tuple[str, int]]) -> tuple[int, float]:
 
 def _tabbed(data: bytes) -> bytes:
     """Put one tab for each run of white space that is not in quotes."""
-    data = re.sub(rb"(?m)^[ \t]+|[ \t]+(?=\r?$)", b"", data)
-    return re.sub(
-        rb'("[^"\n]*")|[ \t]+', (lambda m: m[1] or b"\t") if b'"' in data else b"\t", data
-    )
+    cells = re.compile(rb'(?:"[^"]*"|\S)+').findall if b'"' in data else bytes.split
+    return b"".join(b"\t".join(cells(line)) + b"\n" for line in data.splitlines())
 
 
 def _tidied(data: bytes, delimiter: str) -> bytes:
