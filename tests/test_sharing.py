@@ -11,8 +11,9 @@ import openpyxl
 import pytest
 from material import folder, photo, save
 
+import perceptron_cli as perceptron
 from perceptron_cli.data.tables.cells import number
-from perceptron_cli.data.tables.dates import days
+from perceptron_cli.data.tables.dates import NO_DATE, readings
 
 FRUIT = (Path(__file__).parents[1] / "samples/fruit.csv").read_text()
 ROWS = [line.split(",") for line in FRUIT.splitlines()]
@@ -238,7 +239,9 @@ def test_dates_are_numbers(cli, form):
 
 
 def test_a_date_in_doubt_is_refused(cli):
-    assert days("2 Jan 1970 6:00 PM", "mdy") == days("1970-01-02T19:00+01:00", "dmy") == 1.75
+    assert readings("2 Jan 1970 6:00 PM")[2] == readings("1970-01-02T19:00+01:00")[1] == 1.75
+    assert readings("2/1/70") == [NO_DATE, 1, 31]
+    assert readings("13/1/70") == readings("13.1.1970") == [NO_DATE, 12, NO_DATE]
     write("a.csv", [["day", "y"], *([f"{n}/{13 - n}/2024", "ab"[n % 2]] for n in range(1, 12))])
     cli.refuses("store a.csv -o w.npz", saying=["1/12/2024", "2024-01-31"])
 
@@ -328,3 +331,16 @@ def test_answers_that_the_user_has_corrected_are_not_replaced(cli, expected):
     cli("recall w.npz samples/new-fruit.csv -o out.csv")
     Path("out.csv").write_bytes(Path("out.csv").read_bytes().replace(b",lemon,0", b",limes,0"))
     cli.refuses("recall w.npz samples/new-fruit.csv -o out.csv", saying="--force")
+
+
+def test_a_long_column_of_money_on_every_other_row_is_numbers():
+    rng = np.random.default_rng(0)
+    prices, ratios = rng.permutation(12_000) + 1000, rng.normal(size=12_000)
+    lines = ["price;ratio;kind"]
+    for row, (price, ratio) in enumerate(zip(prices, ratios, strict=True)):
+        money = f"{price:_},50 €".replace("_", ".") if row % 2 else ""
+        lines.append(f"{money};{f'{ratio:.4f}'.replace('.', ',')};{'ab'[int(price > 7000)]}")
+    Path("sales.csv").write_text("\n".join(lines), "utf-8")
+    values = perceptron.store("sales.csv", hidden="none").data.values
+    np.testing.assert_array_equal(values[1::2, 0], prices[1::2] + 0.5)
+    np.testing.assert_allclose(values[:, 1], ratios, atol=1e-4)

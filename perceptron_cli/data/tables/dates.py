@@ -1,9 +1,11 @@
 """Dates and times of day as numbers: days since 1970."""
 
 import re
-from datetime import UTC, datetime
+from datetime import date
 
 ORDERS = ("ymd", "dmy", "mdy")
+NO_DATE = float("inf")
+EPOCH = date(1970, 1, 1).toordinal()
 MONTHS = {
     month: n
     for n, month in enumerate(
@@ -13,32 +15,38 @@ MONTHS = {
 PART = r"(\d{1,4}|[a-z]{3,9})"
 CLOCK = r"(?:[ t,]+(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)? ?(z|utc|[-+]\d\d:?\d\d)?)?"
 DATE = re.compile(rf"{PART}([-/. ]) ?{PART}(?:(?:\2|,) ?{PART})?{CLOCK}")
-TIME = r"\d\d?:\d\d(:\d\d)?( ?[ap]m)?"
-LIKE_A_DATE = re.compile(f"{DATE.pattern}|{TIME}")
+TIME = re.compile(r"\d\d?:\d\d(:\d\d)?( ?[ap]m)?")
+LIKE_A_DATE = re.compile(f"{DATE.pattern}|{TIME.pattern}")
 
 
-def days(text: str, order: str) -> float | None:
-    """Return the date if it is one in this order. A month's name may stand in either place."""
-    text = f"1970-01-01 {text}" if re.fullmatch(TIME, text.lower()) else text
-    if not (match := DATE.fullmatch(text.lower())):
-        return None
-    first, mark, second, third, hour, minute, seconds, half, zone = match.groups()
-    if len(first) == 4 and first.isdecimal() and (third or mark == "-"):
-        order = "ymd"  # such a date is never in doubt
-    elif (
-        not third or order == "ymd" or len(third) not in (2, 4) or (mark == "." and order == "mdy")
-    ):
-        return None
-    elif (first + second)[0].isalpha() or second.isalpha():
-        order = "mdy" if first.isalpha() else "dmy"
-    parts = dict(zip(order, (first, second, third or "1"), strict=True))
+def readings(text: str) -> list[float]:
+    """Return the date in each of the `ORDERS`, or NO_DATE where it is none."""
+    text = f"1970-01-01 {text}" if TIME.fullmatch(text := text.lower()) else text
+    if not (match := DATE.fullmatch(text)):
+        return [NO_DATE] * 3
+    first, mark, second, third, *clock = match.groups()
+    time = _time(*clock)
+    if len(first) == 4 and first.isdecimal() and (third or mark == "-"):  # it is never in doubt
+        return [_days(first, second, third or "1", time)] * 3
+    if not third or len(third) not in (2, 4):
+        return [NO_DATE] * 3
+    day_first, month_first = _days(third, second, first, time), _days(third, first, second, time)
+    if first.isalpha() or second.isalpha():  # a month's name may stand in either place
+        day_first = month_first = month_first if first.isalpha() else day_first
+    return [NO_DATE, day_first, NO_DATE if mark == "." else month_first]
+
+
+def _days(year: str, month: str, day: str, time: float) -> float:
     try:
-        year, month = int(parts["y"]), MONTHS.get(parts["m"][:3]) or int(parts["m"])
-        year += 0 if year > 99 else 2000 if year < 69 else 1900
-        day = datetime(year, month, int(parts["d"]), tzinfo=UTC).timestamp() / 86400
+        full = int(year) + (0 if int(year) > 99 else 2000 if int(year) < 69 else 1900)
+        return date(full, MONTHS.get(month[:3]) or int(month), int(day)).toordinal() - EPOCH + time
     except ValueError:
-        return None
+        return NO_DATE
+
+
+def _time(hour: str, minute: str, seconds: str, half: str, zone: str) -> float:
+    """Return the share of a day in UTC. Any part may be absent."""
     hours = int(hour or 0) % (12 if half else 25) + 12 * (half == "pm") + int(minute or 0) / 60
     if zone and zone[0] in "+-":
         hours -= int(zone[0] + "1") * (int(zone[1:3]) + int(zone[-2:]) / 60)
-    return day + (hours + float(seconds or 0) / 3600) / 24
+    return (hours + float(seconds or 0) / 3600) / 24

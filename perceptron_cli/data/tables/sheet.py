@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import filterfalse, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
 
 HEAD_CELLS = 10_000
+JUDGED = 5000  # a column with more different values is given its type by a sample of its rows
 GAP = "^(" + "|".join(map(re.escape, cells.MISSING)) + ")$"
 
 
@@ -77,7 +79,7 @@ class Sheet:
         self.kept = _filled_rows(self.columns)  # those that are not blank
         self.rows = len(self.kept)
         self.unused = np.zeros(self.rows, bool)  # rows, such as a total, whose cells do not matter
-        self.text, self.plain = cache(self._text), cache(self._plain)
+        self.text, self.plain, self.days = cache(self._text), cache(self._plain), cache(self._days)
         self.filled = self.width  # without empty columns at the end
         while self.filled > 1 and not (
             any(self.header[self.filled - 1 :])
@@ -119,15 +121,18 @@ class Sheet:
         if self.rows == len(column) and all(cell.isdecimal() and len(cell) < 4 for cell in head):
             with suppress(pyarrow.ArrowInvalid):  # pixels take a quarter of the memory in 16 bits
                 return _array(column.cast(pyarrow.int16()))
-        if self.decimal != ",":
+        if self.decimal == ",":  # a point then marks thousands, which is not plain
+            column = compute.replace_substring(
+                compute.replace_substring(column, ".", "_"), ",", "."
+            )
+        with suppress(pyarrow.ArrowInvalid):
+            return _array(column.cast(pyarrow.float64()))[self.kept]
+        if any(map(cells.is_number, head)):
             with suppress(pyarrow.ArrowInvalid):
+                column = compute.replace_substring_regex(
+                    compute.utf8_trim_whitespace(column), GAP, "nan"
+                )
                 return _array(column.cast(pyarrow.float64()))[self.kept]
-            if any(map(cells.is_number, head)):
-                with suppress(pyarrow.ArrowInvalid):
-                    column = compute.replace_substring_regex(
-                        compute.utf8_trim_whitespace(column), GAP, "nan"
-                    )
-                    return _array(column.cast(pyarrow.float64()))[self.kept]
         return None
 
     def mostly_numbers(self, position: int) -> bool:
@@ -135,9 +140,10 @@ class Sheet:
         if (plain := self.plain(position)) is not None:
             return plain.dtype.kind == "i" or not np.isnan(plain).all()
         text = self.text(position)
-        given = [
-            (v, n) for v, n in zip(text.values, text.counts(), strict=True) if not cells.is_gap(v)
-        ]
+        if len(text.values) > JUDGED:
+            text = Text(text.values, np.random.default_rng(0).choice(text.codes, JUDGED))
+        counts = zip(text.values, text.counts().tolist(), strict=True)
+        given = [(value, n) for value, n in counts if n and not cells.is_gap(value)]
         words = [n for value, n in given if cells.number(value, self.decimal or ".") is None]
         graded, count = len(given) <= 12 and min(words, default=0) > 1, sum(n for _, n in given)
         codes = len(words) > 10 and 20 * sum(words) > count
@@ -166,33 +172,32 @@ class Sheet:
 
     def date_order(self, position: int, usual: str | None = None) -> str | None:
         """Return the order of day, month and year, if the column is mostly dates."""
-        values = [value for value in self.text(position).values if not cells.is_gap(value)]
-        alike = [bool(dates.LIKE_A_DATE.fullmatch(value.lower())) for value in values[:20]]
-        if 2 * sum(alike) <= len(alike):
+        some = list(islice(filterfalse(cells.is_gap, self.text(position).values), 20))
+        if 2 * sum(bool(dates.LIKE_A_DATE.fullmatch(value.lower())) for value in some) <= len(some):
             return None
-        read = {order: [dates.days(value, order) for value in values] for order in dates.ORDERS}
-        fewest = min(days.count(None) for days in read.values())
-        fitting = [order for order, days in read.items() if days.count(None) == fewest]
-        if 2 * fewest >= len(values) or usual in fitting:
+        days = self.days(position)
+        faults = np.isinf(days).sum(axis=1)
+        fitting = np.flatnonzero(faults == faults.min())
+        orders, given = [dates.ORDERS[order] for order in fitting], ~np.isnan(days[0])
+        if 2 * faults.min() >= given.sum() or usual in orders:
             return usual
-        for value, first, last in zip(values, read[fitting[0]], read[fitting[-1]], strict=True):
-            if first != last:
-                index = self.text(position).values.index(value)
-                raise self.bad_cell(
-                    position,
-                    index,
-                    "could have its day or its month first. Write dates as 2024-01-31",
-                )
-        return fitting[0]
+        if (differ := given & (days[fitting[0]] != days[fitting[-1]])).any():
+            fault = "could have its day or its month first. Write dates as 2024-01-31"
+            raise self.bad_cell(position, int(differ.argmax()), fault)
+        return orders[0]
 
     def dates(self, position: int, usual: str) -> Array:
         text, order = self._used(position), self.date_order(position, usual) or usual
-        read = [
-            np.nan if cells.is_gap(value) else dates.days(value, order) for value in text.values
-        ]
-        if None in read:
-            raise self.bad_cell(position, read.index(None), "is not a date")
-        return np.asarray(np.array(read, float)[text.codes])
+        used = [bool(value) for value in text.values]
+        days = np.where(used, self.days(position)[dates.ORDERS.index(order)], np.nan)
+        if np.isinf(days).any():
+            raise self.bad_cell(position, int(np.isinf(days).argmax()), "is not a date")
+        return np.asarray(days[text.codes])
+
+    def _days(self, position: int) -> Array:
+        """Return the `readings` (3, V) of a column's values, with NaN for a gap."""
+        values = self.text(position).values
+        return np.array([[np.nan] * 3 if cells.is_gap(v) else dates.readings(v) for v in values]).T
 
     def _used(self, position: int) -> Text:
         text = self.text(position)
