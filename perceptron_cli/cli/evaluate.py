@@ -40,9 +40,10 @@ def evaluate(
     except ValueError:
         raise InputError(f"--noise {noise} is not a list of fractions, like 0,0.2,0.5.") from None
     options.check_plot(plot, force, model, inputs, targets)
+    ready = attached(api.load(model), activation)
     with Reporter() as listener:
         results = api.evaluate(
-            loaded := api.load(model),
+            ready,
             inputs,
             targets,
             noise=levels,
@@ -52,13 +53,12 @@ def evaluate(
             encoding=encoding,
             sheet=sheet,
             seed=seed,
-            activation=activation,
             listener=listener,
         )
     if plot:
         from perceptron_cli.show.evaluation_plots import evaluation
 
-        evaluation(plot, attached(loaded, activation), results)
+        evaluation(plot, ready, results)
     if as_json:
         for result in results:
             record(**result.summary())
