@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.core.pixels import stacked
-from perceptron_cli.data import arrays
 from perceptron_cli.data.array_sets import array_rows
-from perceptron_cli.data.files import contents, is_folder
+from perceptron_cli.data.arrays import array_or_bytes
+from perceptron_cli.data.files import is_folder
 from perceptron_cli.data.pictures.folders import SUFFIXES, TABLES, picture_files
 from perceptron_cli.data.pictures.reading import Picture, batches, read_picture, read_pictures
 from perceptron_cli.data.source import Given, Rows, TableOptions, called
@@ -93,10 +93,10 @@ def _batched(pictures: Iterator[Picture], among: int) -> Iterator[Cues]:
 def _file_cues(source: str, encoding: Encoding, options: TableOptions, listener: Listener) -> Cues:
     if is_folder(source):
         raise InputError(f"{source} is a folder, and this model takes rows of numbers or a table.")
-    if arrays.is_array(data := contents(source)):
+    if not isinstance(data := array_or_bytes(source), bytes):
         if encoding.heading and isinstance(encoding, Table):
             raise InputError(f"This model was made from a table, and {source} is an array.")
-        return _array_cues(arrays.parse_array(data, source), source, encoding)
+        return _array_cues(data, source, encoding)
     if isinstance(encoding, Pictures) and not (
         TABLES.search(source) or (encoding.heading and data[:99].isascii() and b"," in data[:99])
     ):

@@ -4,9 +4,9 @@ import os
 from collections.abc import Sequence
 
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.data import arrays
 from perceptron_cli.data.array_sets import from_arrays
-from perceptron_cli.data.files import STANDARD_INPUT, contents, is_folder
+from perceptron_cli.data.arrays import array_or_bytes
+from perceptron_cli.data.files import STANDARD_INPUT, is_folder
 from perceptron_cli.data.pictures.folders import SUFFIXES
 from perceptron_cli.data.pictures.sets import read_folders
 from perceptron_cli.data.source import Source, called
@@ -24,16 +24,18 @@ def read_dataset(
     for path in (inputs, source.targets):
         if isinstance(path, str) and path != STANDARD_INPUT and not os.path.exists(path):
             raise InputError(f"{path} does not exist.")
-    if not isinstance(inputs, str):
-        data = _with_targets(inputs, source, encoding, listener)
-    elif is_folder(inputs) or SUFFIXES.search(inputs):
+    if isinstance(inputs, str) and (is_folder(inputs) or SUFFIXES.search(inputs)):
         data = read_folders(source, encoding, known, listener)
-    elif arrays.is_array(raw := contents(inputs)):
-        data = _with_targets(arrays.parse_array(raw, inputs), source, encoding, listener)
-    else:
+    elif is_folder(called(source.targets, "")):
+        raise InputError(
+            f"{source.targets} is a folder, and cards go only with folders of pictures."
+        )
+    elif isinstance(held := array_or_bytes(inputs), bytes):
         from perceptron_cli.data.table_sets import from_table
 
-        data = from_table(raw, source, encoding, listener)
+        data = from_table(held, source, encoding, listener)
+    else:
+        data = from_arrays(held, _array_targets(held, source, listener), source, encoding)
     if encoding:
         encoding.check_scale(data.values, name)
     if source.shape or source.binarize:
@@ -44,18 +46,13 @@ def read_dataset(
     return data
 
 
-def _with_targets(
-    inputs: Array, source: Source, encoding: Encoding | None, listener: Listener
-) -> Dataset:
-    name, targets = called(source.inputs, "inputs"), source.targets
-    if targets is None or is_folder(called(targets, "")):
+def _array_targets(inputs: Array, source: Source, listener: Listener) -> Array:
+    name = called(source.inputs, "inputs")
+    if source.targets is None:
         raise InputError(f"{name} is an array, so TARGETS must be an array or a table of labels.")
-    if isinstance(targets, str) and not arrays.is_array(raw := contents(targets)):
+    if isinstance(held := array_or_bytes(source.targets), bytes):
         from perceptron_cli.data.table_sets import targets_in
 
-        return from_arrays(
-            inputs, targets_in(raw, targets, len(inputs), source.table, listener), source, encoding
-        )
+        return targets_in(held, str(source.targets), len(inputs), source.table, listener)
     source.table.refuse(name)
-    targets = arrays.parse_array(raw, targets) if isinstance(targets, str) else targets
-    return from_arrays(inputs, targets, source, encoding)
+    return held

@@ -8,8 +8,7 @@ import numpy as np
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.data import arrays
 from perceptron_cli.data.array_sets import array_rows, examples_of, from_arrays
-from perceptron_cli.data.files import contents, is_folder
-from perceptron_cli.data.source import Given, Rows, Source, TableOptions, called
+from perceptron_cli.data.source import Rows, Source, TableOptions
 from perceptron_cli.data.tables.columns import row_ids
 from perceptron_cli.data.tables.labels import label_position, measured, read_labels
 from perceptron_cli.data.tables.reading import Read, open_sheet, read_known, read_new
@@ -28,11 +27,11 @@ def from_table(
     alone = source.targets is None
     heading = encoding.heading if encoding else None
     sheet = open_sheet(raw, name, source.table, heading, listener)
-    targets = (
-        None
-        if source.targets is None
-        else read_targets(source.targets, sheet.rows, source.table, listener, sheet)
-    )
+    targets = None if source.targets is None else arrays.array_or_bytes(source.targets)
+    if isinstance(targets, bytes):
+        targets = targets_in(
+            targets, str(source.targets), sheet.rows, source.table, listener, sheet
+        )
     pairs = targets is not None and targets.ndim > 1
     if heading:
         read = read_known(sheet, heading, source.table.label, alone, listener)
@@ -95,19 +94,6 @@ def read_cue_table(
     return sheet, read.values if by_column else rows_for(read, name, encoding)
 
 
-def read_targets(
-    targets: Given, count: int, options: TableOptions, listener: Listener, inputs: Sheet
-) -> Array:
-    """Return labels (M,) or targets (M, K), from an array or a table with a row for each input."""
-    if is_folder(called(targets, "")):
-        raise InputError(f"{targets} is a folder, and cards go only with folders of pictures.")
-    if not isinstance(targets, str):
-        return targets
-    if arrays.is_array(raw := contents(targets)):
-        return arrays.parse_array(raw, targets)
-    return targets_in(raw, targets, count, options, listener, inputs)
-
-
 def targets_in(
     raw: bytes,
     targets: str,
@@ -116,7 +102,7 @@ def targets_in(
     listener: Listener,
     inputs: Sheet | None = None,
 ) -> Array:
-    """Return a table's one column of labels, or its columns of numbers."""
+    """Return a table's one column of labels (M,), or its columns of numbers (M, K)."""
     sheet = open_sheet(raw, targets, options._replace(ignore=(), sheet=None), None, listener)
     among = [p for p in range(sheet.filled) if p == sheet.filled - 1 or row_ids(sheet, p) is None]
     for position in range(sheet.filled) if inputs and inputs.rows == sheet.rows else ():
