@@ -344,3 +344,14 @@ def test_a_long_column_of_money_on_every_other_row_is_numbers():
     values = perceptron.store("sales.csv", hidden="none").data.values
     np.testing.assert_array_equal(values[1::2, 0], prices[1::2] + 0.5)
     np.testing.assert_allclose(values[:, 1], ratios, atol=1e-4)
+
+
+@pytest.mark.parametrize("count", [1, 3, 20])
+def test_row_numbers_in_front_of_a_cue_without_a_header_are_refused(cli, count):
+    rows = [[n % 5, round(n / 7 + 0.01, 2), "ab"[n > 9]] for n in range(20)]
+    cli("store -o w.npz", write("a.csv", rows))
+    assert cli.names("w.npz", write("b.csv", rows[:count])) == [row[2] for row in rows[:count]]
+    write("c.csv", [[n, *row[:2]] for n, row in enumerate(rows[:count], 1)])
+    cli.refuses("recall w.npz c.csv", saying="number its rows")
+    np.savetxt("d.txt", [[*row[:2], int(row[2] == "b")] for row in rows[:count]])
+    assert len(cli.names("w.npz", "d.txt")) == count

@@ -8,6 +8,7 @@ import numpy as np
 
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.data.tables.cells import header_key
+from perceptron_cli.data.tables.labels import measured
 from perceptron_cli.data.tables.sheet import Sheet
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
@@ -60,6 +61,7 @@ def positions_in(sheet: Sheet, heading: Heading, wanted: Sequence[Column]) -> li
         return [here.get(stored[column.position], ABSENT) for column in wanted]
     label = heading.label
     if heading.width in (sheet.width, sheet.filled):
+        _refuse_shifted(sheet, heading)
         return [column.position for column in wanted]
     if label and heading.width - 1 in (sheet.width, sheet.filled) and label not in wanted:
         return [column.position - (column.position > label.position) for column in wanted]
@@ -95,6 +97,23 @@ def row_ids(sheet: Sheet, position: int) -> Array | None:
         return None
     gaps = np.array([not value for value in text.values])[text.codes]
     return np.unique(np.where(gaps, -1 - np.arange(sheet.rows), text.codes), return_inverse=True)[1]
+
+
+def _refuse_shifted(sheet: Sheet, heading: Heading) -> None:
+    """Rows with a number in front and no label are as wide as the model's, but one column off."""
+    label, first = heading.label, sheet.plain(0)
+    if (
+        label
+        and first is not None
+        and 0 in [column.position for column in heading.columns]
+        and (np.diff(first) == 1).all()
+        and first[0] in (0, 1)
+        and measured(sheet.text(label.position))
+    ):
+        raise InputError(
+            f"Column 1 of {sheet.name} seems to number its rows, and column {label.position + 1} "
+            "holds measurements in the place of the label. Take the first column out."
+        )
 
 
 def _categories(sheet: Sheet, position: int) -> list[str]:

@@ -84,7 +84,7 @@ def _whole(label: str) -> str:
 
 def measured(labels: Text) -> bool:
     """Spot many values that hardly repeat, fractions, and years."""
-    given = [value for value in labels.values if value]
+    given = [_whole(value) for value in labels.values if value]
     if len(given) > 10 and np.mean(labels.counts() <= 2) > 0.25:
         return True
     if not all(map(is_number, given)):
