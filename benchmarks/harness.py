@@ -58,7 +58,7 @@ def accuracy(model, *test):
 
 
 def duration(seconds):
-    return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.3g} s"
+    return f"{seconds * 1000:.{int(seconds < 0.01)}f} ms" if seconds < 1 else f"{seconds:.3g} s"
 
 
 def header(*columns):

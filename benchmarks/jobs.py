@@ -6,7 +6,7 @@ from pathlib import Path
 
 import material
 import numpy as np
-from harness import accuracy, faster, header, ours, peer, race, run
+from harness import accuracy, duration, faster, header, ours, peer, race, row, run
 from photos import flower_split
 from speed import COLUMNS, multiply_rate
 
@@ -111,3 +111,24 @@ def answers():
         ("`gates --xor`", "empty Typer + numpy + pyarrow"), others, strict=True
     ):
         faster("`trace`, four rows", beside, own, other)
+
+
+def hard():
+    """Jobs with no peer, whose inputs are as unkind as they come."""
+    header("Work", "Time", "Peak memory")
+    rng = np.random.default_rng(0)
+    coarse = map(material.Image.fromarray, rng.integers(0, 256, (1001, 8, 8), np.uint8))
+    *pictures, stranger = (np.asarray(picture.resize((64, 64))) for picture in coarse)
+    cards = [material.draw_card(str(number)) for number in range(1000)]
+    smooth = [material.flat_folder(*x, "png") for x in (("smooth", pictures), ("cards", cards))]
+    material.flat_folder("stranger", [stranger], "png")
+    for name, width in (("x.npy", 500), ("z.npy", 50)):
+        np.save(name, rng.choice([-1.0, 1.0], (3000, width)))
+    run(ours("store", *smooth, "-o", "m.npz"))
+    for work, *command in (
+        ("`train`, 1,000 smooth pictures, to its limit", "train", *smooth, "-o", "t.npz"),
+        ("`train`, 3,000 unlearnable pairs, to a proof", "train", "x.npy", "z.npy", "-o", "t.npz"),
+        ("`recall`, a second look among 1,000 pairs", "recall", "m.npz", "stranger"),
+    ):
+        done = run(ours(*command), memory=True)
+        row(work, duration(done.seconds), f"{done.megabytes:,.0f} MB")

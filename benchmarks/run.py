@@ -12,7 +12,8 @@ from harness import best_environment
 SECTIONS = {
     **dict.fromkeys(("faces", "repair", "digits", "tables", "rosenblatt"), "accuracy"),
     **dict.fromkeys(("flowers", "cifar", "paper", "forward_pass"), "photos"),
-    **dict.fromkeys(("pretrained", "arrays", "answers"), "jobs"),
+    **dict.fromkeys(("pretrained", "arrays", "answers", "hard"), "jobs"),
+    **dict.fromkeys(("scripts", "calls"), "interface"),
     **dict.fromkeys(("strangers", "held_out", "probabilities"), "honesty"),
     **dict.fromkeys(
         ("pairs", "folders", "training", "table", "kernel", "scale", "terminal"), "speed"

@@ -158,6 +158,9 @@ def table():
     csv = material.fashion_csv()
     runs = race(ours("train", csv, "--epochs", 5, "-o", "c.npz"), peer("table", csv, "c.pickle"))
     faster("`train --epochs 5`, 60,000 x 785 CSV", "pandas + Perceptron", *runs)
+    rows = material.sparse_text("rows.svm", TEST, "")
+    runs = race(ours("train", rows, "--epochs", 5, "-o", "l.npz"), peer("libsvm", rows, "l.pickle"))
+    faster("`train --epochs 5`, 10,000 LIBSVM rows", "scikit-learn's reader + Perceptron", *runs)
 
 
 def kernel():
