@@ -185,9 +185,7 @@ def recall_batches(
     )
     model.fixed.prepare(listener)
     answered, stretched = 0, []
-    for batch in read_cues(
-        [*map(given, cues if paths else [cues])], model.encoding, table, listener
-    ):
+    for batch in read_cues([*map(given, cues if paths else [cues])], model, table, listener):
         if isinstance(batch, BadCue):
             yield batch
             continue

@@ -353,5 +353,7 @@ def test_row_numbers_in_front_of_a_cue_without_a_header_are_refused(cli, count):
     assert cli.names("w.npz", write("b.csv", rows[:count])) == [row[2] for row in rows[:count]]
     write("c.csv", [[n, *row[:2]] for n, row in enumerate(rows[:count], 1)])
     cli.refuses("recall w.npz c.csv", saying="number its rows")
-    np.savetxt("d.txt", [[*row[:2], int(row[2] == "b")] for row in rows[:count]])
-    assert len(cli.names("w.npz", "d.txt")) == count
+    np.savetxt("d.txt", [[*row[:2], 2021.5 + (row[2] == "b") / 2] for row in rows])
+    cli("store d.txt --label 3 -o d.npz")
+    Path("e.txt").write_text("".join(Path("d.txt").read_text().splitlines(True)[:count]))
+    assert len(cli.names("d.npz e.txt")) == count

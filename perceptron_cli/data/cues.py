@@ -16,6 +16,7 @@ from perceptron_cli.data.source import Given, Rows, TableOptions, called
 from perceptron_cli.errors import BadCue, InputError, describe
 from perceptron_cli.listener import Listener
 from perceptron_cli.models.encodings import Encoding, Pictures
+from perceptron_cli.models.model import Model
 from perceptron_cli.models.table import Table
 
 if TYPE_CHECKING:
@@ -36,9 +37,10 @@ class Cues(NamedTuple):
 
 
 def read_cues(
-    sources: Sequence[Given], encoding: Encoding, options: TableOptions, listener: Listener
+    sources: Sequence[Given], model: Model, options: TableOptions, listener: Listener
 ) -> Iterator[Cues | BadCue]:
     """Yield the cues in the order given, with an error in the place of each bad one."""
+    encoding = model.encoding
     pictures = encoding if isinstance(encoding, Pictures) else None
 
     def is_picture_file(source: Given) -> bool:
@@ -55,7 +57,7 @@ def read_cues(
                 elif pictures and is_folder(source):
                     yield from _picture_cues(picture_files(source, listener), pictures, listener)
                 else:
-                    yield _file_cues(source, encoding, options, listener)
+                    yield _file_cues(source, model, options, listener)
             except (InputError, OSError) as error:
                 yield BadCue(called(source, "array"), describe(error))
 
@@ -90,7 +92,8 @@ def _batched(pictures: Iterator[Picture], among: int) -> Iterator[Cues]:
         yield Cues([picture.name for picture in batch], values, stretched, among)
 
 
-def _file_cues(source: str, encoding: Encoding, options: TableOptions, listener: Listener) -> Cues:
+def _file_cues(source: str, model: Model, options: TableOptions, listener: Listener) -> Cues:
+    encoding = model.encoding
     if is_folder(source):
         raise InputError(f"{source} is a folder, and this model takes rows of numbers or a table.")
     if not isinstance(data := array_or_bytes(source), bytes):
@@ -105,6 +108,6 @@ def _file_cues(source: str, encoding: Encoding, options: TableOptions, listener:
         )
     from perceptron_cli.data.table_sets import read_cue_table
 
-    sheet, values = read_cue_table(data, source, options, encoding, listener)
+    sheet, values = read_cue_table(data, source, options, model, listener)
     encoding.check_scale(values, source)
     return Cues(Rows(source, range(1, len(values) + 1)), values, sheet=sheet)

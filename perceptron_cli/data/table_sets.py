@@ -9,7 +9,7 @@ from perceptron_cli.core.patterns import Array
 from perceptron_cli.data import arrays
 from perceptron_cli.data.array_sets import array_rows, examples_of, from_arrays
 from perceptron_cli.data.source import Rows, Source, TableOptions
-from perceptron_cli.data.tables.columns import row_ids
+from perceptron_cli.data.tables.columns import refuse_shifted, row_ids
 from perceptron_cli.data.tables.labels import label_position, measured, read_labels
 from perceptron_cli.data.tables.reading import Read, open_sheet, read_known, read_new
 from perceptron_cli.data.tables.sheet import Sheet, Text
@@ -17,6 +17,7 @@ from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
 from perceptron_cli.models.dataset import Dataset
 from perceptron_cli.models.encodings import Encoding, Pictures
+from perceptron_cli.models.model import Model
 from perceptron_cli.models.table import Table
 
 
@@ -82,11 +83,13 @@ def from_table(
 
 
 def read_cue_table(
-    raw: bytes, name: str, options: TableOptions, encoding: Encoding, listener: Listener
+    raw: bytes, name: str, options: TableOptions, model: Model, listener: Listener
 ) -> tuple[Sheet, Array]:
     """Return a table of cues, and each row's values."""
+    encoding = model.encoding
     sheet = open_sheet(raw, name, options, encoding.heading, listener)
     if encoding.heading:
+        refuse_shifted(sheet, encoding.heading, model.names)
         read = read_known(sheet, encoding.heading, None, False, listener)
     else:
         read = read_new(sheet, options, False, True, listener)

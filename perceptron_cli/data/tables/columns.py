@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.data.tables.cells import header_key
-from perceptron_cli.data.tables.labels import measured
+from perceptron_cli.data.tables.cells import header_key, is_number
+from perceptron_cli.data.tables.labels import whole
 from perceptron_cli.data.tables.sheet import Sheet
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
@@ -61,7 +61,6 @@ def positions_in(sheet: Sheet, heading: Heading, wanted: Sequence[Column]) -> li
         return [here.get(stored[column.position], ABSENT) for column in wanted]
     label = heading.label
     if heading.width in (sheet.width, sheet.filled):
-        _refuse_shifted(sheet, heading)
         return [column.position for column in wanted]
     if label and heading.width - 1 in (sheet.width, sheet.filled) and label not in wanted:
         return [column.position - (column.position > label.position) for column in wanted]
@@ -84,11 +83,11 @@ def row_ids(sheet: Sheet, position: int) -> Array | None:
     values = [value for value in text.values if value]
     shapes = {re.sub(r"[0-9]+", "0", value) for value in values}
     if sheet.mostly_numbers(position):
-        whole = shapes <= {"0", "0.0"} and all(float(value).is_integer() for value in values)
+        integers = shapes <= {"0", "0.0"} and all(float(value).is_integer() for value in values)
         counting = (
-            whole and len(values) == sheet.rows and (np.diff([*map(float, values)]) == 1).all()
+            integers and len(values) == sheet.rows and (np.diff([*map(float, values)]) == 1).all()
         )
-        found = whole and (named or long or counting)
+        found = integers and (named or long or counting)
     else:  # C0001, C0002 and so on
         coded = len(shapes) == 1 and re.fullmatch(r"[^\W\d]+[-_ ]?0", min(shapes))
         found = named or bool(coded and len(values) > 3 * FEWEST_IDS)
@@ -99,20 +98,22 @@ def row_ids(sheet: Sheet, position: int) -> Array | None:
     return np.unique(np.where(gaps, -1 - np.arange(sheet.rows), text.codes), return_inverse=True)[1]
 
 
-def _refuse_shifted(sheet: Sheet, heading: Heading) -> None:
-    """Rows with a number in front and no label are as wide as the model's, but one column off."""
-    label, first = heading.label, sheet.plain(0)
+def refuse_shifted(sheet: Sheet, heading: Heading, names: Sequence[str]) -> None:
+    """Cues with a number in front and no label are as wide as the model's, but one column off."""
+    label, by_name = heading.label, sheet.header and heading.header
     if (
-        label
-        and first is not None
-        and 0 in [column.position for column in heading.columns]
-        and (np.diff(first) == 1).all()
-        and first[0] in (0, 1)
-        and measured(sheet.text(label.position))
+        by_name
+        or not label
+        or heading.width != sheet.filled
+        or min(c.position for c in heading.columns)
     ):
+        return
+    first, labels = sheet.plain(0), set(map(whole, sheet.text(label.position).values)) - {""}
+    counting = first is not None and first[0] in (0, 1) and (np.diff(first) == 1).all()
+    if counting and labels and all(map(is_number, labels)) and not labels & {*names}:
         raise InputError(
-            f"Column 1 of {sheet.name} seems to number its rows, and column {label.position + 1} "
-            "holds measurements in the place of the label. Take the first column out."
+            f"Column 1 of {sheet.name} may number its rows, as column {label.position + 1} holds "
+            "none of the model's labels. Take out whichever of the two is not an input."
         )
 
 

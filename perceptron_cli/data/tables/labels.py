@@ -56,7 +56,7 @@ def read_labels(sheet: Sheet, position: int) -> Text:
     """Return the labels, and mark the rows with none, "", as unused. 2.0 is the label 2."""
     text = sheet.text(position)
     sheet.unused = np.array([not value for value in text.values])[text.codes]
-    return Text.merged([_whole(value) for value in text.values], text.codes)
+    return Text.merged([whole(value) for value in text.values], text.codes)
 
 
 def check_labels(labels: Text, column: str, listener: Listener) -> None:
@@ -75,7 +75,7 @@ def check_labels(labels: Text, column: str, listener: Listener) -> None:
         listener.note(f"These labels have only one row each: {listing(lonely)}.")
 
 
-def _whole(label: str) -> str:
+def whole(label: str) -> str:
     """Write a whole number such as 2.0 or 2.000e+00 plainly. Any other label stays as it is."""
     if re.fullmatch(r"-?[0-9]\.[0-9]+e\+0[0-9]", label) and float(label).is_integer():
         return str(int(float(label)))
@@ -84,7 +84,7 @@ def _whole(label: str) -> str:
 
 def measured(labels: Text) -> bool:
     """Spot many values that hardly repeat, fractions, and years."""
-    given = [_whole(value) for value in labels.values if value]
+    given = [value for value in labels.values if value]
     if len(given) > 10 and np.mean(labels.counts() <= 2) > 0.25:
         return True
     if not all(map(is_number, given)):
