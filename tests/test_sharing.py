@@ -357,3 +357,12 @@ def test_row_numbers_in_front_of_a_cue_without_a_header_are_refused(cli, count):
     cli("store d.txt --label 3 -o d.npz")
     Path("e.txt").write_text("".join(Path("d.txt").read_text().splitlines(True)[:count]))
     assert len(cli.names("d.npz e.txt")) == count
+
+
+@pytest.mark.parametrize(("separator", "decimal"), [",.", ";,"])
+def test_row_numbers_give_nothing_away_from_any_column(cli, separator, decimal):
+    noise = np.random.default_rng(0).normal(size=100).round(3)
+    rows = [[str(x).replace(".", decimal), 1000 + n, "ab"[n // 50]] for n, x in enumerate(noise)]
+    result = cli("store -o w.npz --json", write("a.csv", [["q", "ref", "y"], *rows], separator))
+    assert "ref (it numbers the rows)" in result.err
+    assert result.records[0]["held_out_accuracy"] < 0.7

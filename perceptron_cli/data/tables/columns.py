@@ -77,7 +77,9 @@ def row_ids(sheet: Sheet, position: int) -> Array | None:
     """Return each row's id, from 0, if the column holds ids. They would give the answers away."""
     named = bool(sheet.header and ID_TITLE.search(sheet.header[position]))
     long = all(re.fullmatch("[0-9]{15,}", row[position]) for row in sheet.body)
-    if (position and not (named or long) and sheet.plain(position) is not None) or sheet.filled < 2:
+    plain = sheet.plain(position)
+    uneven = plain is not None and (np.diff(plain[:FEWEST_IDS]) != 1).any()
+    if (position and uneven and not (named or long)) or sheet.filled < 2:
         return None
     text = sheet.text(position)
     values = [value for value in text.values if value]
