@@ -366,3 +366,12 @@ def test_row_numbers_give_nothing_away_from_any_column(cli, separator, decimal):
     result = cli("store -o w.npz --json", write("a.csv", [["q", "ref", "y"], *rows], separator))
     assert "ref (it numbers the rows)" in result.err
     assert result.records[0]["held_out_accuracy"] < 0.7
+
+
+def test_true_and_false_are_one_and_zero(cli):
+    rows = [[a, b, "yes" if a and b else "no"] for a in (0, 1) for b in (0, 1)]
+    words = [["TRUE" if a else "FALSE", bool(b), y] for a, b, y in rows]
+    digits, truths = (write(f"{n}.csv", [["a", "b", "y"], *x]) for n, x in enumerate((rows, words)))
+    assert cli.json("trace", truths) == cli.json("trace", digits)
+    cli("store -o w.npz", truths)
+    assert answers(cli, digits) == answers(cli, truths)

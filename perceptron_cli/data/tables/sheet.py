@@ -20,6 +20,7 @@ from perceptron_cli.listener import Listener
 
 HEAD_CELLS = 10_000
 JUDGED = 5000  # a column with more different values is given its type by a sample of its rows
+TRUTHS = {"true": "1", "false": "0"}  # some workbooks hold the digit, and only show the word
 GAP = "^(" + "|".join(map(re.escape, cells.MISSING)) + ")$"
 
 
@@ -127,11 +128,13 @@ class Sheet:
             )
         with suppress(pyarrow.ArrowInvalid):
             return _array(column.cast(pyarrow.float64()))[self.kept]
-        if any(map(cells.is_number, head)):
+        truths = any(cell.lower() in TRUTHS for cell in head) or not any(head)
+        if truths or any(map(cells.is_number, head)):
+            column = compute.utf8_trim_whitespace(column)
+            for word, digit in TRUTHS.items() if truths else ():
+                column = compute.replace_substring_regex(column, f"(?i)^{word}$", digit)
             with suppress(pyarrow.ArrowInvalid):
-                column = compute.replace_substring_regex(
-                    compute.utf8_trim_whitespace(column), GAP, "nan"
-                )
+                column = compute.replace_substring_regex(column, GAP, "nan")
                 return _array(column.cast(pyarrow.float64()))[self.kept]
         return None
 
