@@ -375,3 +375,13 @@ def test_true_and_false_are_one_and_zero(cli):
     assert cli.json("trace", truths) == cli.json("trace", digits)
     cli("store -o w.npz", truths)
     assert answers(cli, digits) == answers(cli, truths)
+
+
+def test_a_duration_may_pass_a_day(cli):
+    book, hours = openpyxl.Workbook(), range(3, 130, 7)
+    for row in [["took", "y"], *([datetime.timedelta(hours=h), "ab"[h > 60]] for h in hours)]:
+        book.active.append(row)
+    book.save("a.xlsx")
+    write("a.csv", [["took", "y"], *([f"{h}:00:00", "ab"[h > 60]] for h in hours)])
+    for table in ("a.xlsx", "a.csv"):
+        np.testing.assert_allclose(perceptron.store(table).data.values[:, 0] * 24, hours)

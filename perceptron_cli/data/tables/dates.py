@@ -13,9 +13,9 @@ MONTHS = {
     )
 }
 PART = r"(\d{1,4}|[a-z]{3,9})"
-CLOCK = r"(?:[ t,]+(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)? ?(z|utc|[-+]\d\d:?\d\d)?)?"
+CLOCK = r"(?:[ t,]+(\d{1,5}):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)? ?(z|utc|[-+]\d\d:?\d\d)?)?"
 DATE = re.compile(rf"{PART}([-/. ]) ?{PART}(?:(?:\2|,) ?{PART})?{CLOCK}")
-TIME = re.compile(r"\d\d?:\d\d(:\d\d)?( ?[ap]m)?")
+TIME = re.compile(r"\d{1,5}:\d\d(:\d\d)?( ?[ap]m)?")
 LIKE_A_DATE = re.compile(f"{DATE.pattern}|{TIME.pattern}")
 
 
@@ -46,7 +46,9 @@ def _days(year: str, month: str, day: str, time: float) -> float:
 
 def _time(hour: str, minute: str, seconds: str, half: str, zone: str) -> float:
     """Return the share of a day in UTC. Any part may be absent."""
-    hours = int(hour or 0) % (12 if half else 25) + 12 * (half == "pm") + int(minute or 0) / 60
+    hours = (int(hour) % 12 + 12 * (half == "pm") if half else int(hour or 0)) + int(
+        minute or 0
+    ) / 60
     if zone and zone[0] in "+-":
         hours -= int(zone[0] + "1") * (int(zone[1:3]) + int(zone[-2:]) / 60)
     return (hours + float(seconds or 0) / 3600) / 24

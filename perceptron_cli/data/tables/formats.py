@@ -6,6 +6,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 
 import numpy as np
 
@@ -129,9 +130,14 @@ def _workbook(
 
 
 def _as_written(cell: object) -> object:
-    """A workbook's numbers are all floats, which spreadsheets show to 15 digits."""
+    """Return a cell as a spreadsheet shows it. Its numbers are all floats, shown to 15 digits."""
     if isinstance(cell, float):
         return f"{cell:.15g}"
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(round(abs(cell.total_seconds())), 60)
+        return f"{'-' * (cell.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    if isinstance(cell, str) and cell.startswith("PT"):  # a duration in an .ods file
+        return re.sub(r"^PT(\d+)H(\d\d)M(\d\d)[.\d]*S$", r"\1:\2:\3", cell)
     return str(cell).upper() if isinstance(cell, bool) else cell
 
 
