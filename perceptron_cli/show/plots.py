@@ -127,7 +127,7 @@ def recalled(path: Path, rows: Sequence[Sequence[tuple[str, Array]]], encoding: 
             for (caption, values), axes in zip(
                 row, [*cells[: len(row) - 1], cells[-1]], strict=True
             ):
-                axes.set_title(label(caption, 40))
+                axes.set_title(label(caption, 40 if axes is cells[-1] else 22))
                 if values.ndim > 1:
                     axes.imshow(values, cmap="gray", vmin=0, vmax=255, interpolation="antialiased")
                     axes.set(xticks=[], yticks=[])
