@@ -14,6 +14,7 @@ UPDATES = {
     "delta": "After each row, w += {rate} (target - sum) x, and b += {rate} (target - sum).",
 }
 FIRST_STEPS, LAST_STEPS = 40, 12  # of a long run, on a terminal
+DIGITS = 5  # of a sum or a weight in the steps, on a terminal
 
 
 def as_json(run: Trace, margin: Margin | None) -> None:
@@ -79,7 +80,7 @@ def explain(
     facts(rows)
 
 
-def figure(value: Decimal) -> str:
+def figure(value: Decimal | float) -> str:
     return f"{float(value) + 0:.10g}"
 
 
@@ -98,15 +99,21 @@ def ending(run: Trace) -> str:
 
 
 def _steps(run: Trace, inputs: Sequence[str]) -> None:
+    def short(value: Decimal) -> str:
+        """A terminal would break a longer number in two."""
+        places = max(0, DIGITS - 1 - value.adjusted())
+        return figure(round(float(value), places)) if on_terminal() else figure(value)
+
     def weights(unit: Unit) -> list[str]:
-        return [*map(figure, unit.weights), *[figure(unit.bias)] * run.rule.learns_bias]
+        return [*map(short, unit.weights), *[short(unit.bias)] * run.rule.learns_bias]
 
     def cells(step: Step) -> list[object]:
-        numbers = (*run.rows[step.row], step.sum, step.output)
         return [
             step.epoch,
             step.row + 1,
-            *map(figure, numbers),
+            *map(figure, run.rows[step.row]),
+            short(step.sum),
+            figure(step.output),
             step.target,
             *weights(step.unit),
             "wrong" * step.wrong,
