@@ -68,8 +68,11 @@ def _why_not(memory: Memory, missing: Array) -> str:
     activation = memory.network.output.activation
     ending = memory.outcome.ending
     width = memory.fixed.units
+    hint = " If the targets are labels, save them with the shape (M,)." * (
+        memory.targets.units == 1
+    )
     if ending == "not_separable":
-        return "No single layer of threshold units can learn these pairs. Try --hidden 100."
+        return f"No single layer of threshold units can learn these pairs. Try --hidden 100.{hint}"
     if ending is not None:
         return "Training reached its limit first. Try --resume, more --epochs, or `store`."
     if memory.settings.rule == "hebb":
@@ -77,8 +80,6 @@ def _why_not(memory: Memory, missing: Array) -> str:
     if memory.settings.ridge:
         return "--ridge gives up exact recall for smaller weights. Lower it, or leave it out."
     if len(memory.names) > width:
-        hint = " If the targets are labels, save them with the shape (M,)."
-        hint = hint if memory.targets.units == 1 else ""
         return f"The exact rule holds only {width:,} here, and `train` up to twice that.{hint}"
     if mid_grey(memory.encoding.encode(memory.data.values[missing])).any():
         return "A mid-grey picture is the pattern 0, and W times 0 is 0 for every W."
