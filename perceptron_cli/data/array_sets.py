@@ -8,7 +8,7 @@ import numpy as np
 
 from perceptron_cli import limits
 from perceptron_cli.core.patterns import Array, Shape, blocks, flat
-from perceptron_cli.core.pixels import RECOGNISER_PIXELS, resized, shrunk
+from perceptron_cli.core.pixels import RECOGNISER_PIXELS, on_white, resized, shrunk
 from perceptron_cli.data import arrays
 from perceptron_cli.data.source import Rows, Source, called
 from perceptron_cli.errors import InputError
@@ -16,6 +16,8 @@ from perceptron_cli.models.dataset import Dataset, Examples, Pairs
 from perceptron_cli.models.encodings import Encoding, Numbers, Pictures
 from perceptron_cli.models.names import natural_key
 from perceptron_cli.models.table import Table
+
+TINY = 12  # pixels: the height of the tallest picture that might be just four wide
 
 
 def from_arrays(
@@ -69,6 +71,7 @@ def array_rows(array: Array, name: str, encoding: Encoding) -> Array:
     arrays.numbers(array, name)
     if isinstance(encoding, Pictures):
         pictures = arrays.grey_levels(_as_pictures(array, name, encoding.shape), encoding.span)
+        pictures = on_white(pictures) if pictures.shape[3:] == (4,) else pictures
         return resized(pictures, encoding.read_shape(pictures.shape[1:3]))
     if isinstance(encoding, Table) and any(column.values for column in encoding.columns):
         raise InputError(f"This model has columns of text, so it needs a table and not {name}.")
@@ -83,14 +86,18 @@ def array_rows(array: Array, name: str, encoding: Encoding) -> Array:
 
 
 def _as_pictures(array: Array, name: str, shape: Shape) -> Array:
-    """Return (M, H, W) or (M, H, W, 3), also for one picture, or rows of the model's pixels."""
+    """Return (M, H, W) or with channels, also for one picture, or rows of the model's pixels."""
     if array.ndim < 3 and array.shape[-1] == math.prod(shape):
         return array.reshape(-1, *shape)
-    single = array.ndim == 2 or (array.shape[2:] in ((1,), (3,)) and array.shape[1:] != shape[:2])
+    # Three axes are one picture in colour if the last is that of channels, and not a tiny width.
+    channels = array.ndim == 3 and array.shape[2] <= 4 and array.shape[1:] != shape[:2]
+    single = array.ndim == 2 or (
+        channels and (array.shape[1] > TINY or array.shape[:2] == shape[:2])
+    )
     array = array[None] if single else array
     if (
         array.ndim < 3
-        or array.shape[3:] not in ((), (1,), (3,))
+        or array.shape[3:] not in ((), (1,), (3,), (4,))
         or min(array.shape[1:3]) < min(2, *shape)
     ):
         raise InputError(
