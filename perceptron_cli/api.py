@@ -16,8 +16,9 @@ from perceptron_cli.core.activations import Activation, Function
 from perceptron_cli.core.pixels import RECOGNISER_PIXELS
 from perceptron_cli.data.cues import Cues, read_cues
 from perceptron_cli.data.model_file import archive
+from perceptron_cli.data.objects import each_given, given
 from perceptron_cli.data.own_activation import attached, named_activation
-from perceptron_cli.data.source import Source, TableOptions, given
+from perceptron_cli.data.source import Source, TableOptions
 from perceptron_cli.errors import BadCue, InputError, as_input_error, listing
 from perceptron_cli.listener import SILENT, Listener
 from perceptron_cli.models.answers import Answer, Answers
@@ -27,7 +28,7 @@ from perceptron_cli.models.settings import Settings
 from perceptron_cli.repair.speckle import speckle
 
 File = str | os.PathLike[str]
-Data = Any  # a path, or whatever NumPy can make an array of
+Data = Any  # whatever `data.objects` takes
 
 
 def store(
@@ -179,13 +180,9 @@ def recall_batches(
         if checks.number("--noise", noise, 0, 1)
         else None
     )
-    cues = list(cues) if isinstance(cues, Iterator) else cues
-    paths = isinstance(cues, list | tuple) and all(
-        isinstance(cue, str | os.PathLike) for cue in cues
-    )
     model.fixed.prepare(listener)
     answered, stretched = 0, []
-    for batch in read_cues([*map(given, cues if paths else [cues])], model, table, listener):
+    for batch in read_cues(each_given(cues), model, table, listener):
         if isinstance(batch, BadCue):
             yield batch
             continue

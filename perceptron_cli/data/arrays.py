@@ -8,15 +8,15 @@ import numpy as np
 
 from perceptron_cli.core.patterns import Array, blocks
 from perceptron_cli.data.files import contents
-from perceptron_cli.data.source import Given
+from perceptron_cli.data.source import Given, Tabular
 from perceptron_cli.errors import InputError
 
 NPY_MAGIC = b"\x93NUMPY"
 IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
 
 
-def array_or_bytes(source: Given) -> Array | bytes:
-    """Return the array that is given or that a file holds, and else the file's bytes."""
+def loaded(source: Given) -> Array | Tabular:
+    """Return the data that is given, or a file's array, or else its bytes."""
     if not isinstance(source, str):
         return source
     return parse_array(data, source) if is_array(data := contents(source)) else data

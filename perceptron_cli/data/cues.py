@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.core.pixels import stacked
 from perceptron_cli.data.array_sets import array_rows
-from perceptron_cli.data.arrays import array_or_bytes
+from perceptron_cli.data.arrays import loaded
 from perceptron_cli.data.files import is_folder
 from perceptron_cli.data.pictures.folders import SUFFIXES, TABLES, picture_files
 from perceptron_cli.data.pictures.reading import Picture, batches, read_picture, read_pictures
-from perceptron_cli.data.source import Given, Rows, TableOptions, called
+from perceptron_cli.data.source import Frame, Given, Rows, TableOptions, Tabular, called
 from perceptron_cli.errors import BadCue, InputError, describe
 from perceptron_cli.listener import Listener
-from perceptron_cli.models.encodings import Encoding, Pictures
+from perceptron_cli.models.encodings import Pictures
 from perceptron_cli.models.model import Model
 from perceptron_cli.models.table import Table
 
@@ -52,20 +52,12 @@ def read_cues(
             continue
         for source in group:
             try:
-                if not isinstance(source, str):
-                    yield _array_cues(source, "array", encoding)
-                elif pictures and is_folder(source):
-                    yield from _picture_cues(picture_files(source, listener), pictures, listener)
+                if pictures and is_folder(path := called(source, "")):
+                    yield from _picture_cues(picture_files(path, listener), pictures, listener)
                 else:
-                    yield _file_cues(source, model, options, listener)
+                    yield _other_cues(source, model, options, listener)
             except (InputError, OSError) as error:
                 yield BadCue(called(source, "array"), describe(error))
-
-
-def _array_cues(array: Array, name: str, encoding: Encoding) -> Cues:
-    values = array_rows(array, name, encoding)
-    encoding.check_scale(values, name)
-    return Cues(Rows(name, range(len(values))), values)
 
 
 def _picture_cues(
@@ -92,22 +84,32 @@ def _batched(pictures: Iterator[Picture], among: int) -> Iterator[Cues]:
         yield Cues([picture.name for picture in batch], values, stretched, among)
 
 
-def _file_cues(source: str, model: Model, options: TableOptions, listener: Listener) -> Cues:
-    encoding = model.encoding
-    if is_folder(source):
-        raise InputError(f"{source} is a folder, and this model takes rows of numbers or a table.")
-    if not isinstance(data := array_or_bytes(source), bytes):
-        if encoding.heading and isinstance(encoding, Table):
-            raise InputError(f"This model was made from a table, and {source} is an array.")
-        return _array_cues(data, source, encoding)
-    if isinstance(encoding, Pictures) and not (
-        TABLES.search(source) or (encoding.heading and data[:99].isascii() and b"," in data[:99])
-    ):
-        return Cues(
-            [source], read_picture(source, encoding.read_shape, data).noted(listener).pixels[None]
+def _other_cues(source: Given, model: Model, options: TableOptions, listener: Listener) -> Cues:
+    """Read an array, a table, or a picture that its name does not show to be one."""
+    encoding, name = (
+        model.encoding,
+        called(source, "table" if isinstance(source, Frame) else "array"),
+    )
+    if is_folder(called(source, "")):
+        raise InputError(f"{name} is a folder, and this model takes rows of numbers or a table.")
+    if not isinstance(data := loaded(source), Tabular):
+        if isinstance(source, str) and encoding.heading and isinstance(encoding, Table):
+            raise InputError(f"This model was made from a table, and {name} is an array.")
+        cues = Cues(Rows(name, range(len(values := array_rows(data, name, encoding)))), values)
+    elif (
+        isinstance(data, bytes)
+        and isinstance(encoding, Pictures)
+        and not (
+            TABLES.search(name) or (encoding.heading and data[:99].isascii() and b"," in data[:99])
         )
-    from perceptron_cli.data.table_sets import read_cue_table
+    ):
+        cues = Cues(
+            [name], read_picture(name, encoding.read_shape, data).noted(listener).pixels[None]
+        )
+    else:
+        from perceptron_cli.data.table_sets import read_cue_table
 
-    sheet, values = read_cue_table(data, source, options, model, listener)
-    encoding.check_scale(values, source)
-    return Cues(Rows(source, range(1, len(values) + 1)), values, sheet=sheet)
+        sheet, values = read_cue_table(data, name, options, model, listener)
+        cues = Cues(Rows(name, range(1, len(values) + 1)), values, sheet=sheet)
+    encoding.check_scale(cues.values, name)
+    return cues

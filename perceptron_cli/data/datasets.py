@@ -3,13 +3,15 @@
 import os
 from collections.abc import Sequence
 
+import numpy as np
+
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.data.array_sets import from_arrays
-from perceptron_cli.data.arrays import array_or_bytes
+from perceptron_cli.data.arrays import loaded
 from perceptron_cli.data.files import STANDARD_INPUT, is_folder
 from perceptron_cli.data.pictures.folders import SUFFIXES
 from perceptron_cli.data.pictures.sets import read_folders
-from perceptron_cli.data.source import Source, called
+from perceptron_cli.data.source import Given, Source, Tabular, called
 from perceptron_cli.errors import InputError
 from perceptron_cli.listener import Listener
 from perceptron_cli.models.dataset import Dataset
@@ -24,13 +26,13 @@ def read_dataset(
     for path in (inputs, source.targets):
         if isinstance(path, str) and path != STANDARD_INPUT and not os.path.exists(path):
             raise InputError(f"{path} does not exist.")
-    if isinstance(inputs, str) and (is_folder(inputs) or SUFFIXES.search(inputs)):
+    if _are_picture_files(inputs):
         data = read_folders(source, encoding, known, listener)
     elif is_folder(called(source.targets, "")):
         raise InputError(
             f"{source.targets} is a folder, and cards go only with folders of pictures."
         )
-    elif isinstance(held := array_or_bytes(inputs), bytes):
+    elif isinstance(held := loaded(inputs), Tabular):
         from perceptron_cli.data.table_sets import from_table
 
         data = from_table(held, source, encoding, listener)
@@ -46,13 +48,21 @@ def read_dataset(
     return data
 
 
+def _are_picture_files(inputs: Given) -> bool:
+    if isinstance(inputs, np.ndarray):
+        return inputs.ndim == 1 and bool(SUFFIXES.search(str(inputs[0])))
+    return isinstance(inputs, str) and (is_folder(inputs) or bool(SUFFIXES.search(inputs)))
+
+
 def _array_targets(inputs: Array, source: Source, listener: Listener) -> Array:
     name = called(source.inputs, "inputs")
     if source.targets is None:
         raise InputError(f"{name} is an array, so TARGETS must be an array or a table of labels.")
-    if isinstance(held := array_or_bytes(source.targets), bytes):
+    if isinstance(held := loaded(source.targets), Tabular):
         from perceptron_cli.data.table_sets import targets_in
 
-        return targets_in(held, str(source.targets), len(inputs), source.table, listener)
+        return targets_in(
+            held, called(source.targets, "targets"), len(inputs), source.table, listener
+        )
     source.table.refuse(name)
     return held

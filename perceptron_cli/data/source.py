@@ -1,17 +1,22 @@
 """Where a dataset comes from."""
 
-import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from perceptron_cli.core.patterns import Array, Shape
 from perceptron_cli.errors import InputError
 
-Given = str | Array  # a path, or an array from Python
-
 MEMORY_PIXELS = 256 * 256
+
+
+class Frame(NamedTuple):
+    """A table from Python, such as a pandas DataFrame."""
+
+    columns: dict[str, Any]
+
+
+Given = str | Array | Frame  # a path, or data from Python
+Tabular = bytes | Frame  # a table, unless the bytes turn out to be something else
 
 
 class TableOptions(NamedTuple):
@@ -51,19 +56,6 @@ class Rows(Sequence[str]):
         return f"{self.file}:{self.numbers[row]}"
 
 
-def given(value: Any) -> Given:
-    """Return a path as text, and anything else as an array."""
-    if isinstance(value, str | os.PathLike):
-        return os.fspath(value)
-    try:
-        array = np.asarray(value)
-    except ValueError:
-        raise InputError("The rows of an array must all have the same shape.") from None
-    if not array.size or not array.ndim:
-        raise InputError(f"An array of the shape {array.shape} holds no rows to use.")
-    return array
-
-
 def called(value: Given | None, role: str) -> str:
-    """Return what a message calls a path or an array."""
+    """Return what a message calls a path, or data from Python."""
     return value if isinstance(value, str) else role

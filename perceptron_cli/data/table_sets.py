@@ -8,7 +8,7 @@ import numpy as np
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.data import arrays
 from perceptron_cli.data.array_sets import array_rows, examples_of, from_arrays
-from perceptron_cli.data.source import Rows, Source, TableOptions
+from perceptron_cli.data.source import Rows, Source, TableOptions, Tabular, called
 from perceptron_cli.data.tables.columns import refuse_shifted, row_ids
 from perceptron_cli.data.tables.labels import label_position, measured, read_labels
 from perceptron_cli.data.tables.reading import Read, open_sheet, read_known, read_new
@@ -22,16 +22,16 @@ from perceptron_cli.models.table import Table
 
 
 def from_table(
-    raw: bytes, source: Source, encoding: Encoding | None, listener: Listener
+    raw: Tabular, source: Source, encoding: Encoding | None, listener: Listener
 ) -> Dataset:
-    name = str(source.inputs)
+    name = called(source.inputs, "inputs")
     alone = source.targets is None
     heading = encoding.heading if encoding else None
     sheet = open_sheet(raw, name, source.table, heading, listener)
-    targets = None if source.targets is None else arrays.array_or_bytes(source.targets)
-    if isinstance(targets, bytes):
+    targets = None if source.targets is None else arrays.loaded(source.targets)
+    if isinstance(targets, Tabular):
         targets = targets_in(
-            targets, str(source.targets), sheet.rows, source.table, listener, sheet
+            targets, called(source.targets, "targets"), sheet.rows, source.table, listener, sheet
         )
     pairs = targets is not None and targets.ndim > 1
     if heading:
@@ -83,7 +83,7 @@ def from_table(
 
 
 def read_cue_table(
-    raw: bytes, name: str, options: TableOptions, model: Model, listener: Listener
+    raw: Tabular, name: str, options: TableOptions, model: Model, listener: Listener
 ) -> tuple[Sheet, Array]:
     """Return a table of cues, and each row's values."""
     encoding = model.encoding
@@ -98,7 +98,7 @@ def read_cue_table(
 
 
 def targets_in(
-    raw: bytes,
+    raw: Tabular,
     targets: str,
     count: int,
     options: TableOptions,

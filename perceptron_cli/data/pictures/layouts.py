@@ -6,9 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
+from perceptron_cli.core.patterns import Array
+from perceptron_cli.data.arrays import label_texts
 from perceptron_cli.data.files import contents
 from perceptron_cli.data.pictures.folders import composed, entries, picture_files, stem
-from perceptron_cli.data.source import TableOptions
+from perceptron_cli.data.source import Given, TableOptions
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
 from perceptron_cli.models.names import ABSENT, name_key, places_in
@@ -114,6 +118,14 @@ def labelled_files(folder: str, table: str, options: TableOptions, listener: Lis
     if not groups:
         raise InputError(f"{table} has no label for any picture in {folder}.")
     return Named(groups, True)
+
+
+def listed_files(paths: Array, labels: Given | None) -> Named:
+    """Name the pictures of a list from Python by another of labels."""
+    if not isinstance(labels, np.ndarray) or labels.shape != paths.shape:
+        raise InputError("A list of picture files needs a list with a label for each as TARGETS.")
+    names, codes = label_texts(labels, "targets")
+    return Named({name: [*map(str, paths[codes == n])] for n, name in enumerate(names)}, True)
 
 
 def _refuse_parts(source: str, groups: dict[str, list[str]]) -> None:

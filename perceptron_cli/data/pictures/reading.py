@@ -61,7 +61,7 @@ class Picture(NamedTuple):
 def picture_shape(path: str) -> Shape:
     """Return the upright (height, width), from the header alone."""
     with _opened(path, None) as image:
-        return _upright_shape(image)
+        return upright_shape(image)
 
 
 def read_picture(
@@ -72,17 +72,30 @@ def read_picture(
     For a shape of (H, W, 3), a picture that has colour keeps it.
     """
     with _opened(name, data) as image:
-        original, several_frames = _upright_shape(image), getattr(image, "is_animated", False)
+        original, several_frames = upright_shape(image), getattr(image, "is_animated", False)
         shape = shape(original) if callable(shape) else shape
-        side, colour = max(shape[:2]), len(shape) == 3
-        if min(original) >= 2 * side:  # a JPEG then decodes at as little as 1/8 of its size
-            image.draft("RGB" if colour else "L", (side, side))
+        if min(original) >= 2 * (side := max(shape[:2])):
+            image.draft(
+                "RGB" if shape[2:] else "L", (side, side)
+            )  # a JPEG, down to 1/8 of its size
         image.filename = ""  # type: ignore[attr-defined]  # no memory map: it garbles turned TIFFs
-        image.load()
-        flat, turn = _flattened(image, side), UPRIGHT.get(_orientation(image))
-        flat = flat if colour or flat.mode == "L" else flat.convert("L", GREY)
-        flat = flat if turn is None else flat.transpose(turn)
-        return Picture(name, _stretched(flat, shape), original, several_frames)
+        return Picture(name, fitted(image, shape), original, several_frames)
+
+
+def fitted(image: Image.Image, shape: Shape) -> Array:
+    """Return the pixels of an open picture, as `read_picture` does."""
+    image.load()
+    flat, turn = _flattened(image, max(shape[:2])), UPRIGHT.get(_orientation(image))
+    flat = flat if shape[2:] or flat.mode == "L" else flat.convert("L", GREY)
+    flat = flat if turn is None else flat.transpose(turn)
+    if (flat.height, flat.width) != shape[:2]:
+        flat = flat.resize((shape[1], shape[0]), Image.Resampling.BILINEAR, reducing_gap=3)
+    levels = np.frombuffer(flat.tobytes(), np.uint8)
+    return levels.reshape(shape if flat.mode == "RGB" else shape[:2])
+
+
+def median_shape(shapes: Sequence[Shape]) -> Shape:
+    return tuple(np.sort(shapes, axis=0)[len(shapes) // 2].tolist())
 
 
 def read_pictures(
@@ -119,13 +132,6 @@ def batches(pictures: Iterable[Picture], most: int) -> Iterator[list[Picture]]:
     for (height, width), run in groupby(pictures, lambda picture: picture.pixels.shape[:2]):
         while batch := list(islice(run, most // (height * width) + 1)):
             yield batch
-
-
-def _stretched(image: Image.Image, shape: Shape) -> Array:
-    if (image.height, image.width) != shape[:2]:
-        image = image.resize((shape[1], shape[0]), Image.Resampling.BILINEAR, reducing_gap=3)
-    levels = np.frombuffer(image.tobytes(), np.uint8)
-    return levels.reshape(shape if image.mode == "RGB" else shape[:2])
 
 
 @contextmanager
@@ -178,7 +184,7 @@ def _orientation(image: Image.Image) -> int:
         return 1
 
 
-def _upright_shape(image: Image.Image) -> Shape:
+def upright_shape(image: Image.Image) -> Shape:
     return image.size if 5 <= _orientation(image) <= 8 else image.size[::-1]
 
 

@@ -9,9 +9,9 @@ from perceptron_cli import limits
 from perceptron_cli.core.patterns import Array, Shape
 from perceptron_cli.core.pixels import RECOGNISER_PIXELS, shrunk, stacked
 from perceptron_cli.data.pictures import folders
-from perceptron_cli.data.pictures.layouts import labelled_files, named_files
-from perceptron_cli.data.pictures.reading import batches, every_picture, picture_shape
-from perceptron_cli.data.source import Source
+from perceptron_cli.data.pictures.layouts import labelled_files, listed_files, named_files
+from perceptron_cli.data.pictures.reading import batches, every_picture, median_shape, picture_shape
+from perceptron_cli.data.source import Source, called
 from perceptron_cli.errors import InputError
 from perceptron_cli.listener import SILENT, Listener
 from perceptron_cli.models.dataset import Album, Dataset, Pairs
@@ -25,15 +25,17 @@ def read_folders(
     source: Source, encoding: Encoding | None, known: Sequence[str], listener: Listener
 ) -> Dataset:
     """Read the pictures and any cards, for a model with this encoding and these names, if any."""
-    folder = str(source.inputs)
+    folder = called(source.inputs, "inputs")
     if encoding is not None and not isinstance(encoding, Pictures):
         raise InputError(f"This model was made from numbers, and {folder} holds pictures.")
-    if isinstance(source.targets, np.ndarray):
+    targets = source.targets
+    if isinstance(source.inputs, np.ndarray):
+        (groups, album), targets = listed_files(source.inputs, targets), None
+    elif not isinstance(targets, str | None):
         raise InputError(
             f"{folder} holds pictures, so TARGETS must be a folder of cards or a table."
         )
-    targets = source.targets
-    if (
+    elif (
         targets
         and os.path.isdir(folder)
         and not (os.path.isdir(targets) or folders.SUFFIXES.search(targets))
@@ -91,8 +93,7 @@ def _reread(paths: Sequence[str], encoding: Pictures) -> Iterator[Array]:
 
 def _usual_shape(paths: list[str]) -> Shape:
     """Return the median height and width of a sample."""
-    sample = [picture_shape(path) for path in paths[:: len(paths) // 32 + 1]]
-    return tuple(np.sort(sample, axis=0)[len(sample) // 2].tolist())
+    return median_shape([picture_shape(path) for path in paths[:: len(paths) // 32 + 1]])
 
 
 def _cards(paths: list[str], listener: Listener) -> list[Array]:

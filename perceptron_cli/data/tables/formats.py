@@ -1,4 +1,4 @@
-"""From a file's bytes to cells: text in its encoding, a workbook, or LIBSVM rows."""
+"""To cells from text in its encoding, a workbook, LIBSVM rows, or a data frame."""
 
 import codecs
 import csv
@@ -9,9 +9,10 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
 import numpy as np
+import pyarrow
 
 from perceptron_cli import limits
-from perceptron_cli.data.source import TableOptions
+from perceptron_cli.data.source import Frame, TableOptions, Tabular
 from perceptron_cli.data.tables.delimited import Grid, split
 from perceptron_cli.errors import InputError, listing
 from perceptron_cli.listener import Listener
@@ -39,7 +40,9 @@ LIBSVM = re.compile(
 NOT_A_CELL = re.compile(r"\s(?![0-9]{1,9}:[^\s:]+(?!\S))(\S+)")
 
 
-def read_grid(data: bytes, name: str, options: TableOptions, listener: Listener) -> Grid:
+def read_grid(data: Tabular, name: str, options: TableOptions, listener: Listener) -> Grid:
+    if isinstance(data, Frame):
+        return _from_frame(data, name)
     if data.startswith(WORKBOOKS):
         return _from_rows(_workbook(data, name, options.sheet, listener), name)
     for what, start in OTHER_FILES.items():
@@ -76,6 +79,18 @@ def _as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
             f"{name} is not a table in UTF-8 text. If it is text, try --encoding utf-16-le."
         )
     return data.rstrip(b"\0") if data.endswith(b"\0") else data
+
+
+def _from_frame(frame: Frame, name: str) -> Grid:
+    try:
+        table = pyarrow.table(frame.columns)
+        columns = [column.cast(pyarrow.string()).fill_null("") for column in table.columns]
+    except (pyarrow.ArrowException, ValueError, TypeError) as error:
+        raise InputError(f"{name} cannot be read as a table: {error}") from None
+    if not table.num_rows or not columns:
+        raise InputError(f"{name} has no rows.")
+    limits.check(len(columns), limits.COLUMNS, f"columns in {name}")
+    return Grid(name, [table.column_names], columns, "\t", titled=True)
 
 
 def _from_rows(rows: Iterable[Sequence[object]], name: str) -> Grid:

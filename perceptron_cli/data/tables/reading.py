@@ -8,7 +8,7 @@ import numpy as np
 from perceptron_cli import limits
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.core.threads import threaded_map
-from perceptron_cli.data.source import TableOptions
+from perceptron_cli.data.source import TableOptions, Tabular
 from perceptron_cli.data.tables.cells import header_key
 from perceptron_cli.data.tables.columns import ABSENT, input_columns, positions_in
 from perceptron_cli.data.tables.formats import read_grid
@@ -27,7 +27,7 @@ class Read(NamedTuple):
 
 
 def open_sheet(
-    data: bytes, name: str, options: TableOptions, heading: Heading | None, listener: Listener
+    data: Tabular, name: str, options: TableOptions, heading: Heading | None, listener: Listener
 ) -> Sheet:
     known = [*(heading.header if heading else ()), *filter(None, [options.label]), *options.ignore]
     return Sheet(

@@ -57,7 +57,9 @@ class Sheet:
         lines = [line for line, row in enumerate(head) if any(row) and not row[0].startswith("```")]
         if not (rows := [head[line] for line in lines]):
             raise InputError(f"{self.name} has no rows.")
-        header, first, doubtful = header_and_start(rows, self.width, known)
+        header, first, doubtful = (
+            (0, 1, False) if grid.titled else header_and_start(rows, self.width, known)
+        )
         if first == len(rows):
             raise InputError(f"{self.name} has a header but no rows.")
         if lines[first] < len(grid.above):
