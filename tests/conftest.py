@@ -52,6 +52,9 @@ class Cli:
     def names(self, *parts, code=0):
         return self("recall", *parts, "--brief", code=code).out.splitlines()
 
+    def scores(self, *parts):
+        return [(record["name"], record["score"]) for record in self.json("recall w.npz", *parts)]
+
     def refuses(self, *parts, saying):
         message = self(*parts, code=2).err
         for words in [saying] if isinstance(saying, str) else saying:
@@ -62,6 +65,7 @@ class Cli:
 def _scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PERCEPTRON_DEBUG", "1")
+    monkeypatch.delenv("PERCEPTRON_WEIGHTS", raising=False)
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     os.symlink(Path(__file__).parents[1] / "samples", "samples")
 

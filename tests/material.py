@@ -7,6 +7,8 @@ from PIL import Image
 
 CREATURES = ["bear", "cat", "fox", "frog", "owl", "panda", "rabbit", "robot"]
 
+FRUIT = (Path(__file__).parents[1] / "samples/fruit.csv").read_text()
+
 
 def photo(seed, width=40, height=48):
     """Return smooth random blotches, which stand in for a photograph."""

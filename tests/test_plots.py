@@ -36,7 +36,7 @@ def test_plots_show_their_subject(cli, memory, line, words):
         ("store samples/album --hidden patches:8", "Patch filters"),
         ("train samples/album --hidden 4", "first hidden units"),
         ("store samples/fruit.csv", "skin yellow"),
-        ("train x.npy z.npy", "weight"),
+        ("train x.npy z.npy", ">weight<"),
     ],
 )
 def test_inspect_draws_every_kind_of_model(cli, line, words):

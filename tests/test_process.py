@@ -160,7 +160,10 @@ def test_a_log_that_an_activation_leaves_open_is_whole(start):
 def test_a_closed_stream_changes_no_exit_code(start, memory, stream):
     for cue, code in (("samples/face.png", 0), ("gone.png", 2), *[("-", 2)] * (stream == 0)):
         process = start(f"recall w.npz {cue}", preexec_fn=lambda: os.close(stream))
-        assert (b"bug" in b"".join(process.communicate()), process.returncode) == (False, code)
+        assert (b"Traceback" in b"".join(process.communicate()), process.returncode) == (
+            False,
+            code,
+        )
 
 
 def test_a_model_comes_through_a_pipe(start, memory):

@@ -9,13 +9,12 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pytest
-from material import folder, photo, save
+from material import FRUIT, folder, photo, save
 
 import perceptron_cli as perceptron
 from perceptron_cli.data.tables.cells import number
 from perceptron_cli.data.tables.dates import NO_DATE, readings
 
-FRUIT = (Path(__file__).parents[1] / "samples/fruit.csv").read_text()
 ROWS = [line.split(",") for line in FRUIT.splitlines()]
 
 
@@ -29,14 +28,10 @@ def read(name, delimiter=","):
         return list(csv.reader(file, delimiter=delimiter))
 
 
-def answers(cli, *parts):
-    return [(record["name"], record["score"]) for record in cli.json("recall w.npz", *parts)]
-
-
 @pytest.fixture
 def expected(cli):
     cli("store samples/fruit.csv -o w.npz --hidden none")
-    return answers(cli, "samples/fruit.csv")
+    return cli.scores("samples/fruit.csv")
 
 
 @pytest.mark.parametrize("parts", [("train", "test"), ("seen", "new"), ("training_set",)])
@@ -107,7 +102,7 @@ def test_a_workbook_gives_what_its_csv_does(cli, expected):
     assert "--sheet" in cli("store a.xlsx -o x.npz", code=2).err
     cli.refuses("store a.xlsx -o x.npz --sheet Veg", saying="Notes, Fruit")
     cli("store a.xlsx -o w.npz --hidden none --sheet fruit")
-    assert answers(cli, "a.xlsx --sheet Fruit -o out.csv") == expected
+    assert cli.scores("a.xlsx --sheet Fruit -o out.csv") == expected
     assert [row[:1] + row[5:6] for row in read("out.csv")[:4]] == [
         ["Harvest", ""],
         ["", ""],
@@ -146,7 +141,7 @@ def test_labels_come_in_a_second_file(cli, expected, first):
         write("y.csv", [row[4:] for row in ROWS[first:]]),
     )
     cli("store", *files, "-o w.npz --hidden none")
-    assert answers(cli, "x.csv") == expected
+    assert cli.scores("x.csv") == expected
     assert cli.json("evaluate w.npz", *files)[0]["examples"] == 120
     write("y.csv", [row[4:] for row in ROWS[9:]])
     cli.refuses("store", *files, "-o w.npz", saying=["120", "labels"])
@@ -374,7 +369,7 @@ def test_true_and_false_are_one_and_zero(cli):
     digits, truths = (write(f"{n}.csv", [["a", "b", "y"], *x]) for n, x in enumerate((rows, words)))
     assert cli.json("trace", truths) == cli.json("trace", digits)
     cli("store -o w.npz", truths)
-    assert answers(cli, digits) == answers(cli, truths)
+    assert cli.scores(digits) == cli.scores(truths)
 
 
 def test_a_duration_may_pass_a_day(cli):

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from material import FRUIT
 
 SAMPLES = Path(__file__).parents[1] / "samples"
-FRUIT = (SAMPLES / "fruit.csv").read_text()
 HEADER, BODY = FRUIT.split("\n", 1)
 
 
@@ -19,10 +19,6 @@ def columns(text, order):
 def write(name, content):
     Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
     return name
-
-
-def scores(cli, cue):
-    return [(record["name"], record["score"]) for record in cli.json("recall w.npz", cue)]
 
 
 FORMS = {
@@ -55,11 +51,11 @@ FORMS = {
 def test_each_form_gives_the_same_model_and_the_same_answers(cli, form):
     write("form.csv", FORMS[form])
     cli("store samples/fruit.csv -o w.npz --hidden none")
-    expected = scores(cli, "samples/fruit.csv")
-    assert scores(cli, "form.csv") == expected
+    expected = cli.scores("samples/fruit.csv")
+    assert cli.scores("form.csv") == expected
     assert cli.json("evaluate w.npz form.csv") == cli.json("evaluate w.npz samples/fruit.csv")
     cli("store form.csv -o w.npz --hidden none")
-    assert scores(cli, "samples/fruit.csv") == expected
+    assert cli.scores("samples/fruit.csv") == expected
 
 
 @pytest.mark.parametrize("command", ["store", "train"])
@@ -70,7 +66,7 @@ def test_no_header_and_cues_without_the_label(cli, command):
         ]
         == 120
     )
-    assert scores(cli, write("b.csv", columns(BODY, range(4)))) == scores(cli, "a.csv")
+    assert cli.scores(write("b.csv", columns(BODY, range(4)))) == cli.scores("a.csv")
     cli.refuses("recall w.npz", write("c.csv", "1,2\n"), saying="2 columns")
 
 
@@ -79,15 +75,15 @@ def test_the_label_is_found_by_name_and_a_measurement_is_refused(cli):
     cli.refuses("store a.csv -o w.npz", saying=["height_mm", "measurement", "--label"])
     cli.refuses("store a.csv -o w.npz --label kind", saying=["kind", "fruit"])
     cli("store a.csv -o w.npz --label Fruit")
-    moved = scores(cli, "samples/fruit.csv")
+    moved = cli.scores("samples/fruit.csv")
     cli("store samples/fruit.csv -o w.npz")
-    assert scores(cli, "samples/fruit.csv") == moved
+    assert cli.scores("samples/fruit.csv") == moved
 
 
 def test_cue_columns_are_matched_by_header(cli):
     cli("store samples/fruit.csv -o w.npz")
-    assert scores(cli, write("a.csv", columns(FRUIT, [3, 2, 0, 1]))) == scores(
-        cli, "samples/fruit.csv"
+    assert cli.scores(write("a.csv", columns(FRUIT, [3, 2, 0, 1]))) == cli.scores(
+        "samples/fruit.csv"
     )
     cli.refuses("recall w.npz", write("a.csv", columns(FRUIT, [0, 1, 3])), saying="height_mm")
     assert cli.names("w.npz", write("a.csv", "70,49,52,red\n")) == ["plum"]
@@ -95,9 +91,9 @@ def test_cue_columns_are_matched_by_header(cli):
 
 def test_the_scale_of_a_column_changes_nothing(cli):
     cli("store samples/fruit.csv -o w.npz")
-    expected = [score for _, score in scores(cli, "samples/fruit.csv")]
+    expected = [score for _, score in cli.scores("samples/fruit.csv")]
     cli("store", write("a.csv", re.sub(r"(?m)^([\d.]+)", r"\1e9", FRUIT)), "-o w.npz")
-    np.testing.assert_allclose([score for _, score in scores(cli, "a.csv")], expected, atol=1e-3)
+    np.testing.assert_allclose([score for _, score in cli.scores("a.csv")], expected, atol=1e-3)
 
 
 def test_gaps_are_filled_and_counted_and_no_row_goes_in_silence(cli):
@@ -106,7 +102,7 @@ def test_gaps_are_filled_and_counted_and_no_row_goes_in_silence(cli):
     assert result.records[0]["examples"] == 123
     assert "Filled 7 missing values" in result.err
     assert "1 row with no label: 123" in result.err
-    assert len(scores(cli, "a.csv")) == 124
+    assert len(cli.scores("a.csv")) == 124
 
 
 @pytest.mark.parametrize("header", ["colour,shape,class\n", ""])

@@ -56,7 +56,7 @@ def test_strangers_are_refused_however_little_the_evidence(counts):
     assert (named(model, [0], [0]) == 0).all()
 
 
-def test_a_name_with_many_examples_is_seldom_refused_and_costs_the_others_nothing(tmp_path):
+def test_a_name_with_many_examples_is_seldom_refused_and_costs_the_others_nothing():
     alone = (named(album([2] * 6), range(1, 6)) >= 0).mean()
     model = album([40] + [2] * 5)
     assert (named(model, [0], range(40, 100)) == 0).mean() >= 0.88
