@@ -87,7 +87,7 @@ def strangers():
         for seed in SEEDS[:5]:
             some = np.random.default_rng(seed).permutation(pictures)[:400, None]
             named.append(_fares(_stored(some[:100], True), some[:100], some[100:]))
-        _row(f"memory of 100 {name}, and others", named)
+        _row(f"memory of 100 {name}: those very pictures, and others", named)
 
 
 def _jpeg(picture):

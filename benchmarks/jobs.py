@@ -21,6 +21,7 @@ def _right(output):
 def pretrained():
     header(*COLUMNS)
     flower_split(30, material.FIRST_SEED, new=100)
+    run(peer("resnet", "features", "r.npy", "stored"))  # fetches its weights
     runs = race(
         ours("store", "stored", "-o", "f.npz"),
         peer("resnet", "store", "r.pickle", "stored"),
@@ -29,7 +30,7 @@ def pretrained():
     shares = accuracy("f.npz", "new"), float(run(peer("resnet", "score", "r.pickle", "new")).output)
     faster(
         "`store`, 150 flower photos",
-        "ResNet-18 and logistic regression",
+        "ResNet-18 at 224 pixels, and logistic regression",
         *runs,
         [f", {share:.1%}" for share in shares],
     )

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from unittest import mock
 
+import cv2
 import material
 import numpy as np
 from harness import header, peer, row, run
@@ -114,6 +115,22 @@ def on_paper(digit, rng):
     return page.clip(0, 255).astype(np.uint8)
 
 
+def _as_mnist(page):
+    """For the peer: take out the paper, find the ink by Otsu, fit it in 20 pixels, centre it."""
+    ink = cv2.subtract(cv2.medianBlur(page, 51), page)
+    level, mask = cv2.threshold(ink, 0, 1, cv2.THRESH_OTSU)
+    left, top, width, height = cv2.boundingRect(mask)
+    ink = (ink * (ink > level / 2))[top : top + height, left : left + width].astype(np.float32)
+    size = [max(1, round(20 * side / max(width, height))) for side in (width, height)]
+    ink = cv2.resize(ink, size, interpolation=cv2.INTER_AREA)
+    mass = cv2.moments(ink)
+    shift = [
+        [1, 0, round(14 - mass["m10"] / mass["m00"])],
+        [0, 1, round(14 - mass["m01"] / mass["m00"])],
+    ]
+    return cv2.warpAffine(ink * 255 / ink.max(), np.float32(shift), (28, 28))
+
+
 def paper():
     header("MNIST, 5,000 stored and 5,000 new", "Ours", "Worst draw", "SVC")
     (pictures, labels), results = map(read_idx, material.MNIST), []
@@ -123,7 +140,7 @@ def paper():
         model = perceptron.store(pictures[stored], labels[stored])
         svc = SVC(C=10).fit(pictures[stored].reshape(-1, 784) / 255, labels[stored])
         pages = np.array([on_paper(digit, rng) for digit in pictures[new]])
-        shrunk = np.array([Image.fromarray(page).resize((28, 28)) for page in pages])
+        shrunk = np.array([_as_mnist(page) for page in pages])
         own = [
             perceptron.evaluate(model, cues, labels[new]).accuracy
             for cues in (pictures[new], pages)

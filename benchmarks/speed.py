@@ -85,14 +85,15 @@ def folders():
     faster("`store --hidden none`, 10,000 PNGs", "Pillow + RidgeClassifier", *runs)
     photos = material.phone_photos()
     command = ours("store", photos, "-o", "j.npz")
-    own, plain, draft = race(
-        command, peer("shrink", "plain", photos), peer("shrink", "draft", photos), rounds=3
-    )
+    loops = {
+        ("plain", 1): "a Pillow loop that decodes and shrinks",
+        ("draft", 1): "the same with `draft`",
+        ("draft", 2): "the same with `draft`, on two threads",
+    }
+    own, *others = race(command, *(peer("shrink", *loop, photos) for loop in loops))
     memory = f", {run(command, memory=True).megabytes:.0f} MB"
-    faster(
-        "`store`, forty 12-megapixel JPEGs", "Pillow decode and shrink", own, plain, (memory, "")
-    )
-    faster("`store`, forty 12-megapixel JPEGs", "the same with `draft`", own, draft)
+    for beside, other in zip(loops.values(), others, strict=True):
+        faster("`store`, forty 12-megapixel JPEGs", beside, own, other, (memory, ""))
 
 
 def _scored(job, work, beside, own, other, model):
@@ -150,7 +151,7 @@ def training():
         peer("classify", "mlp", "mlp", *TRAIN),
         rounds=3,
     )
-    _scored("mlp", "`train --hidden 100`", "MLPClassifier, 20 epochs", *runs, "h.npz")
+    _scored("mlp", "`train --hidden 100`, 10 epochs", "MLPClassifier, 20 epochs", *runs, "h.npz")
 
 
 def table():
@@ -239,13 +240,17 @@ def terminal():
     """`script`, from util-linux, gives a command a terminal."""
     header("Command", "Piped", "On a terminal")
     faces, names = material.orl_pairs()
+    material.Image.fromarray(material.orl()[0, 1]).save("new.pgm")
+    material.Image.fromarray(material.draw_card("New")).save("new.png")
+    afresh = ["cp", "w.npz", "copy.npz"]
+    run(ours("store", faces, names, "-o", "w.npz"))
     for command in (
         f"store {faces} {names} -o w.npz",
         f"train {faces} {names} -o t.npz",
         f"recall w.npz {faces}/s7.pgm",
         f"evaluate w.npz {faces}",
         "inspect w.npz",
-        f"add w.npz {faces}/s7.pgm {names}/s7.png",
+        "add copy.npz new.pgm new.png",
         "gates --xor",
         "gates --xor --learn",
         "activations",
@@ -259,4 +264,5 @@ def terminal():
             f"stty cols 80; TERM=xterm-256color {' '.join(words)}",
             os.devnull,
         ]
-        row(f"`{command}`", *(duration(r.seconds) for r in race(words, on_terminal)))
+        runs = race(afresh, words, afresh, on_terminal)[1::2]
+        row(f"`{command}`", *(duration(r.seconds) for r in runs))

@@ -10,7 +10,8 @@ from transformers import ResNetModel
 
 job, file, folder = sys.argv[1:]
 paths = photo_paths(folder)
-X = features(ResNetModel.from_pretrained("microsoft/resnet-18").eval(), read(paths, 224))
+network = ResNetModel.from_pretrained("microsoft/resnet-18", local_files_only=job == "store")
+X = features(network.eval(), read(paths, 224))
 y = [path.parent.name for path in paths]
 if job == "features":
     np.save(file, X)
