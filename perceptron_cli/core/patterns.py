@@ -40,7 +40,9 @@ def to_patterns(rows: Array, dtype: Any = np.float64) -> Array:
 
 def to_grey(patterns: Array) -> Array:
     """Return grey = (1 - R) / 2, clipped and rounded to the nearest of 256 levels."""
-    return np.asarray(np.rint(np.clip((1 - patterns) * 127.5, 0, 255)), np.uint8)
+    levels = 1.0 - patterns
+    levels *= 127.5
+    return np.asarray(np.rint(levels.clip(0, 255, out=levels), out=levels), np.uint8)
 
 
 def overlaps(rows: Array, others: Array, dtype: Any = np.float64) -> Array:

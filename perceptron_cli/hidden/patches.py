@@ -106,12 +106,11 @@ def _learned_filters(
     patches = patches @ whitening
 
     centres = _unit_rows(rng.standard_normal((filters // 2, patches.shape[1]), np.float32))
+    responses, sizes = np.empty((2, len(centres), wanted), np.float32)
     for _ in range(5):
-        responses = patches @ centres.T
-        winners = np.arange(wanted), np.abs(responses).argmax(axis=1)
-        won = np.zeros_like(responses)
-        won[winners] = responses[winners]
-        centres = _unit_rows(centres + won.T @ patches)
+        np.abs(np.matmul(centres, patches.T, out=responses), out=sizes)
+        responses *= sizes == sizes.max(axis=0)  # each patch counts only for its nearest centre
+        centres = _unit_rows(centres + responses @ patches)
     return np.asarray(centres @ whitening)
 
 
