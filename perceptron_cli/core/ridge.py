@@ -134,8 +134,11 @@ def solve_ridge(
         guess = to_patterns(features.sample(200), np.float32).mean(axis=0)
         gram, products, mean = _moments(features, labels, roots, guess, listener)
         _add_penalty(gram, ridge * width)
-        centred = (to_patterns(features[rows], np.float32) - mean) * roots[rows]
-        both = np.linalg.solve(gram.T, np.vstack([products.T, centred]).T)  # in LAPACK's order
+        sides = np.vstack([products.T, to_patterns(features[rows], np.float32)])
+        centred = sides[names:]
+        centred -= mean
+        centred *= roots[rows]
+        both = np.linalg.solve(gram.T, sides.T)  # transposed, they are in LAPACK's order
         solved = both[:, :names]
         residuals = deviations - centred @ solved
         right = both[:, names:].T
