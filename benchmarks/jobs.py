@@ -62,7 +62,7 @@ def pretrained():
 
 def arrays():
     header(*COLUMNS)
-    for count, width, rounds in ((5000, 6000, 3), (10_000, 10_001, 1)):
+    for count, width, rounds in ((5000, 6000, 9), (10_000, 10_001, 1)):
         rng = np.random.default_rng(0)
         np.save("x.npy", rng.standard_normal((count, width)))
         np.save("z.npy", rng.standard_normal((count, 100)))

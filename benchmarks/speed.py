@@ -62,7 +62,7 @@ def folders():
     many = material.nested_folder("many", np.tile(material.orl(), (1, 5, 1, 1)))
     # The suffix makes OpenCV write its arrays in base 64, its fastest form.
     runs = race(
-        ours("store", album, "-o", "a.npz"), peer("lbph", "store", "a.yml?base64", album), rounds=9
+        ours("store", album, "-o", "a.npz"), peer("lbph", "store", "a.yml?base64", album), rounds=21
     )
     faster("`store`, 200 photos", "OpenCV LBPH", *runs)
     run(peer("folders", "svc", "a.pickle", album))
