@@ -7,16 +7,14 @@ Each keyword is the option of the same name. Nothing here prints: notes and prog
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from perceptron_cli import checks
 from perceptron_cli.core.activations import Activation, Function
 from perceptron_cli.core.pixels import RECOGNISER_PIXELS
-from perceptron_cli.data.cues import Cues, read_cues
 from perceptron_cli.data.model_file import archive
-from perceptron_cli.data.objects import each_given, given
 from perceptron_cli.data.own_activation import attached, named_activation
 from perceptron_cli.data.source import Source, TableOptions
 from perceptron_cli.errors import BadCue, InputError, as_input_error, listing
@@ -26,6 +24,9 @@ from perceptron_cli.models.dataset import Dataset, Pairs
 from perceptron_cli.models.model import Model
 from perceptron_cli.models.settings import Settings
 from perceptron_cli.repair.speckle import speckle
+
+if TYPE_CHECKING:
+    from perceptron_cli.data.cues import Cues
 
 File = str | os.PathLike[str]
 Data = Any  # whatever `data.objects` takes
@@ -171,8 +172,11 @@ def recall_batches(
     noise: float,
     seed: int,
     listener: Listener,
-) -> Iterator[tuple[Cues, Answers] | BadCue]:
+) -> Iterator[tuple["Cues", Answers] | BadCue]:
     """Yield answers as they are found, with an error in the place of a cue that cannot be read."""
+    from perceptron_cli.data.cues import read_cues
+    from perceptron_cli.data.objects import each_given
+
     checks.one_of(raw=raw, guess=guess, threshold=threshold)
     checks.number("--threshold", threshold)
     rng = (
@@ -305,6 +309,8 @@ def _source(
     binarize: bool = False,
     settings: Settings | None = None,
 ) -> Source:
+    from perceptron_cli.data.objects import given
+
     source = Source(
         given(inputs),
         None if targets is None else given(targets),
