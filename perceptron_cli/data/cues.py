@@ -86,26 +86,22 @@ def _batched(pictures: Iterator[Picture], among: int) -> Iterator[Cues]:
 
 def _other_cues(source: Given, model: Model, options: TableOptions, listener: Listener) -> Cues:
     """Read an array, a table, or a picture that its name does not show to be one."""
-    encoding, name = (
-        model.encoding,
-        called(source, "table" if isinstance(source, Frame) else "array"),
-    )
+    encoding = model.encoding
+    name = called(source, "table" if isinstance(source, Frame) else "array")
     if is_folder(called(source, "")):
         raise InputError(f"{name} is a folder, and this model takes rows of numbers or a table.")
     if not isinstance(data := loaded(source), Tabular):
         if isinstance(source, str) and encoding.heading and isinstance(encoding, Table):
             raise InputError(f"This model was made from a table, and {name} is an array.")
-        cues = Cues(Rows(name, range(len(values := array_rows(data, name, encoding)))), values)
+        values = array_rows(data, name, encoding)
+        cues = Cues(Rows(name, range(len(values))), values)
     elif (
-        isinstance(data, bytes)
-        and isinstance(encoding, Pictures)
-        and not (
-            TABLES.search(name) or (encoding.heading and data[:99].isascii() and b"," in data[:99])
-        )
+        isinstance(encoding, Pictures)
+        and isinstance(data, bytes)
+        and _is_picture(data, name, encoding)
     ):
-        cues = Cues(
-            [name], read_picture(name, encoding.read_shape, data).noted(listener).pixels[None]
-        )
+        picture = read_picture(name, encoding.read_shape, data).noted(listener)
+        cues = Cues([name], picture.pixels[None])
     else:
         from perceptron_cli.data.table_sets import read_cue_table
 
@@ -113,3 +109,9 @@ def _other_cues(source: Given, model: Model, options: TableOptions, listener: Li
         cues = Cues(Rows(name, range(1, len(values) + 1)), values, sheet=sheet)
     encoding.check_scale(cues.values, name)
     return cues
+
+
+def _is_picture(data: bytes, name: str, encoding: Pictures) -> bool:
+    """It is, unless it is named as a table, or is text for a model whose pictures were rows."""
+    rows = encoding.heading and data[:99].isascii() and b"," in data[:99]
+    return not (TABLES.search(name) or rows)
