@@ -51,6 +51,8 @@ def test_a_data_frame_is_read_as_its_csv_file_is():
     expected = scores(model, "samples/fruit.csv")
     assert scores(model, inputs[inputs.columns[::-1]]) == expected
     assert scores(model, inputs.iloc[[5, 2]]) == [expected[5], expected[2]]
+    gappy = scores(model, inputs.reindex([-1, 0, -2, 1]))
+    assert (len(gappy), gappy[1::2]) == (4, expected[:2])
     row = fruit[fruit.columns[::-1]].iloc[3]
     assert scores(model, row) == scores(model, dict(row)) == [expected[3]]
     for data in ((fruit,), (inputs, fruit.fruit), (inputs, fruit[["fruit"]])):

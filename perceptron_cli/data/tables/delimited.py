@@ -23,7 +23,7 @@ class Grid(NamedTuple):
     columns: list[Any]  # pyarrow arrays of text
     delimiter: str
     sparse: bool = False  # a column that is absent is all zeros
-    titled: bool = False  # the one line above is known to be the header
+    exact: bool = False  # the one line above is the header, and even an empty row is a row
 
     def rows(self, count: int | None = None) -> list[list[str]]:
         """Return the lines above, and then the first rows or all of them."""

@@ -90,7 +90,7 @@ def _from_frame(frame: Frame, name: str) -> Grid:
     if not table.num_rows or not columns:
         raise InputError(f"{name} has no rows.")
     limits.check(len(columns), limits.COLUMNS, f"columns in {name}")
-    return Grid(name, [table.column_names], columns, "\t", titled=True)
+    return Grid(name, [table.column_names], columns, "\t", exact=True)
 
 
 def _from_rows(rows: Iterable[Sequence[object]], name: str) -> Grid:

@@ -55,10 +55,11 @@ class Sheet:
         self.grid, self.name, self.width = grid, grid.name, len(grid.columns)
         head = [[*map(cells.tidy, row)] for row in grid.rows(max(20, HEAD_CELLS // self.width))]
         lines = [line for line, row in enumerate(head) if any(row) and not row[0].startswith("```")]
+        lines = list(range(len(head))) if grid.exact else lines
         if not (rows := [head[line] for line in lines]):
             raise InputError(f"{self.name} has no rows.")
         header, first, doubtful = (
-            (0, 1, False) if grid.titled else header_and_start(rows, self.width, known)
+            (0, 1, False) if grid.exact else header_and_start(rows, self.width, known)
         )
         if first == len(rows):
             raise InputError(f"{self.name} has a header but no rows.")
@@ -79,7 +80,8 @@ class Sheet:
         self.header = [] if header is None else _padded(rows[header], self.body, self.width)
         self.start = lines[first] - len(grid.above)  # of the data, among the grid's rows
         self.columns = [column[self.start :] for column in grid.columns]
-        self.kept = _filled_rows(self.columns)  # those that are not blank
+        # The rows that are not blank.
+        self.kept = np.arange(len(self.columns[0])) if grid.exact else _filled_rows(self.columns)
         self.rows = len(self.kept)
         self.unused = np.zeros(self.rows, bool)  # rows, such as a total, whose cells do not matter
         self.text, self.plain, self.days = cache(self._text), cache(self._plain), cache(self._days)
