@@ -169,3 +169,11 @@ assert state() == before
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_your_own_activation_is_given_nothing_but_the_fields_of_cues():
+    def scaled(fields):
+        return fields / np.abs(fields).max()
+
+    model = perceptron.store("samples/faces", activation=scaled)
+    assert perceptron.evaluate(model, "samples/faces").accuracy == 1

@@ -4,6 +4,7 @@ import importlib
 import sys
 from pathlib import Path
 from types import ModuleType
+from typing import NoReturn
 
 import numpy as np
 
@@ -32,16 +33,21 @@ def named_activation(option: str | Function) -> Activation:
     return _checked(function, f"{Path(place).name}:{name}")
 
 
-def absent_activation(name: str) -> Activation:
-    """Return a stand-in for the user's function, of which a model file has only the name."""
+class _Absent:
+    """Stands in for the user's function, of which a model file has only the name."""
 
-    def refuse(fields: Array) -> Array:
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __call__(self, fields: Array | None = None) -> NoReturn:
         raise InputError(
             "This model uses your own activation, and a model file never causes an import. "
-            f"Give --activation {name} again."
+            f"Give --activation {self.name} again."
         )
 
-    return Activation(name, refuse)
+
+def absent_activation(name: str) -> Activation:
+    return Activation(name, _Absent(name))
 
 
 def _checked(function: Function, name: str) -> Activation:
@@ -83,6 +89,6 @@ def attached(model: Model, option: str | Function | None) -> Model:
         raise InputError(
             f"This model was made with --activation {own.name}, not {activation.name}."
         )
-    if ":" in activation.name and not option:  # a stand-in refuses before any work
-        activation.function(np.zeros((1, model.targets.units)))
+    if isinstance(activation.function, _Absent):  # it refuses before any work
+        activation.function()
     return model.with_activation(activation) if option else model
