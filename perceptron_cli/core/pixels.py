@@ -29,12 +29,6 @@ def coloured(pictures: Array) -> Array:
     return pictures if pictures.ndim == 4 else np.repeat(pictures[..., None], 3, axis=3)
 
 
-def on_white(pictures: Array) -> Array:
-    """Return pictures (M, H, W, 4) in three channels, with what is transparent laid on white."""
-    ink = (255 - pictures[..., :3]).astype(np.uint16) * pictures[..., 3:]
-    return np.asarray(255 - (ink + 127) // 255, np.uint8)
-
-
 def planes(pictures: Array) -> Array:
     """Return colour pictures as grey ones (M, H, 3 W), with their three planes side by side."""
     return pictures if pictures.ndim < 4 else np.concatenate(np.moveaxis(pictures, 3, 0), axis=2)

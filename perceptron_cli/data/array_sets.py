@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+from PIL import Image
 
 from perceptron_cli import limits
 from perceptron_cli.core.patterns import Array, Shape, blocks, flat
-from perceptron_cli.core.pixels import RECOGNISER_PIXELS, on_white, resized, shrunk
+from perceptron_cli.core.pixels import RECOGNISER_PIXELS, resized, shrunk
 from perceptron_cli.data import arrays
+from perceptron_cli.data.pictures.reading import fitted
 from perceptron_cli.data.source import Rows, Source, called
 from perceptron_cli.errors import InputError
 from perceptron_cli.models.dataset import Dataset, Examples, Pairs
@@ -71,7 +73,9 @@ def array_rows(array: Array, name: str, encoding: Encoding) -> Array:
     arrays.numbers(array, name)
     if isinstance(encoding, Pictures):
         pictures = arrays.grey_levels(_as_pictures(array, name, encoding.shape), encoding.span)
-        pictures = on_white(pictures) if pictures.shape[3:] == (4,) else pictures
+        if pictures.shape[3:] == (4,):  # what is transparent goes on white, as in a file
+            shape = (*pictures.shape[1:3], 3)
+            pictures = np.array([fitted(Image.fromarray(one), shape) for one in pictures])
         return resized(pictures, encoding.read_shape(pictures.shape[1:3]))
     if isinstance(encoding, Table) and any(column.values for column in encoding.columns):
         raise InputError(f"This model has columns of text, so it needs a table and not {name}.")
