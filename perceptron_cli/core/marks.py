@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from perceptron_cli.core.patterns import Array, Shape, blocks
+from perceptron_cli.core.patterns import CACHED, Array, Shape, blocks
 from perceptron_cli.core.pixels import grey, resized
 from perceptron_cli.core.threads import threaded_maths
 
@@ -45,7 +45,7 @@ def centred(pictures: Array, shape: Shape) -> Array:
     def fill(part: slice) -> None:
         marks[part] = _centred(grey(pictures[part]), shape)
 
-    threaded_maths(fill, list(blocks(len(pictures), pictures[0].size, 2**17)))
+    threaded_maths(fill, list(blocks(len(pictures), pictures[0].size, CACHED)))
     return marks
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from perceptron_cli.core.features import Features
-from perceptron_cli.core.marks import are_marks, are_solid, centred
+from perceptron_cli.core.marks import are_marks, are_solid
 from perceptron_cli.core.patterns import Array, squared_distances, squared_lengths, to_patterns
 from perceptron_cli.core.pixels import RECOGNISER_PIXELS, grey
 from perceptron_cli.core.ridge import one_hot
@@ -51,7 +51,7 @@ def forms(data: Dataset, settings: Settings) -> Iterator[Dataset]:
         if are_marks(data.values) and not settings.request().pretrained:
             marks = Marks(plain.shape, plain.span, plain.binarize).from_table(plain.heading)
             batches = data.reread(data.sources, marks) if data.reread else [data.values]
-            values = np.concatenate([centred(batch, marks.shape) for batch in batches])
+            values = np.concatenate([marks.kept(batch) for batch in batches])
             things = data.values.ndim == 4 and are_solid(values)  # their colour may matter later
             if not things and not _confuses(values, data.values, data.labels):
                 yield replace(data, encoding=marks, values=values)

@@ -16,8 +16,8 @@ from perceptron_cli.models.groups import Groups
 from perceptron_cli.models.held_out import LeftOut
 from perceptron_cli.models.model import Model
 from perceptron_cli.models.settings import Outcome, Settings
-from perceptron_cli.models.solving import Solution, name_weights
-from perceptron_cli.models.targets import NameUnits
+from perceptron_cli.models.solving import Solution
+from perceptron_cli.models.targets import NameUnits, name_weights
 
 PLENTY = 30_000  # examples, from which `train` can spare some to set its probabilities by
 SPARED = 1000

@@ -15,6 +15,7 @@ from perceptron_cli.listener import SILENT, Listener
 from perceptron_cli.models.groups import Groups, ranks, sample_rows
 from perceptron_cli.models.held_out import LeftOut
 from perceptron_cli.models.settings import Settings
+from perceptron_cli.models.targets import name_weights
 from perceptron_cli.models.unknown import Familiarity, bounds_for
 from perceptron_cli.models.views import scarce, view_distance, views_of
 
@@ -22,11 +23,6 @@ TRIAL_EXAMPLES = (600, 5000)  # on which layers are tried, and tried again after
 PROBE_EXAMPLES = 1500  # about so many are left out in turn, or four times as many rows of a table
 VIEW_RIDGE = 0.05  # of the features' variance, at least: views are too alike to fit exactly
 PROTOTYPES = 2000  # about so many examples are kept for "unknown"
-
-
-def name_weights(labels: Array, balance: bool) -> Array:
-    """Return each example's weight. With `balance`, each name's add up to the same."""
-    return np.asarray(1 / np.bincount(labels)[labels] if balance else np.ones(len(labels)))
 
 
 class Choice(NamedTuple):

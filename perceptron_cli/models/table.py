@@ -128,7 +128,7 @@ class Table(Encoding):
 def _knots(column: Array, low: float, high: float) -> Array:
     """Return quantiles of a column that has outliers or a long tail, and none for any other."""
     sample = np.sort(np.append(column[:: len(column) // 2000 + 1], [low, high]))
-    values = sample[np.append(True, np.diff(sample) > 0)]
+    values = distinct(sample)
     middle = values[len(values) // 2]
     deviation = np.sort(np.abs(values - middle))[len(values) // 2]
     if max(high - middle, middle - low) <= LONG_TAIL * deviation:

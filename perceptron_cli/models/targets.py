@@ -140,6 +140,11 @@ class PatternUnits(Targets):
         return to_grey(outputs.reshape(self.wanted.shape[1:])) if self.wanted.ndim > 2 else outputs
 
 
+def name_weights(labels: Array, balance: bool) -> Array:
+    """Return each example's weight. With `balance`, each name's add up to the same."""
+    return np.asarray(1 / np.bincount(labels)[labels] if balance else np.ones(len(labels)))
+
+
 def _mixed_weights(shares: Array, output: Layer) -> Array:
     """Return shares W, without multiplying W out."""
     shares = shares if output.targets is None else overlaps(shares, output.targets)

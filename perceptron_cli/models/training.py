@@ -18,7 +18,7 @@ from perceptron_cli.errors import InputError
 from perceptron_cli.listener import Listener
 from perceptron_cli.models.model import Model
 from perceptron_cli.models.settings import Ending, Outcome, Settings
-from perceptron_cli.models.targets import Targets
+from perceptron_cli.models.targets import Targets, name_weights
 
 Learner = PairLearner | ExampleLearner | backprop.Backprop
 
@@ -107,7 +107,7 @@ class Training(ABC):
         rng, rows = np.random.default_rng([self.settings.seed, epoch]), self.rows
         if not self.settings.balance:
             return rows[rng.permutation(len(rows))]
-        chances = 1 / np.bincount(self.labels[rows])[self.labels[rows]]
+        chances = name_weights(self.labels[rows], True)
         return rng.choice(rows, len(rows), p=chances / chances.sum())
 
     def _signals(self, learner: Learner) -> Iterator[tuple[Array, Signals]]:
