@@ -64,9 +64,10 @@ def _may_mirror(pictures: Array, labels: Array, layer: FixedLayer, features: Arr
         to_patterns(x, np.float32) for x in (features, layer.run(pictures[:, :, ::-1]))
     )
     same = labels[:, None] == labels
-    to_own, to_other, before = (
-        np.where(among, squared_distances(rows, plain), np.inf).min(axis=1)
-        for rows, among in ((mirrored, same), (mirrored, ~same), (plain, ~same))
+    after, before = squared_distances(mirrored, plain), squared_distances(plain, plain)
+    to_own, to_other, nearest = (
+        np.where(among, squares, np.inf).min(axis=1)
+        for squares, among in ((after, same), (after, ~same), (before, ~same))
     )
-    swapped = np.bincount(labels, to_other < SWAPPED * np.minimum(to_own, before))
+    swapped = np.bincount(labels, to_other < SWAPPED * np.minimum(to_own, nearest))
     return np.asarray(2 * swapped <= np.bincount(labels))[labels]

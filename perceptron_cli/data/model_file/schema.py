@@ -116,9 +116,8 @@ def restored(saved: Saved) -> Model:
     need(len(counts) == len(names) and min(counts) > 0, "counts")
     shape = (part := saved.part("encoding")).each("shape", int)
     need(min(shape) > 0, "shape")
-    encoding = (
-        ENCODINGS[part.get("kind", str)].restored(part, *shape).from_table(Heading.restored(part))
-    )
+    encoding = ENCODINGS[part.get("kind", str)].restored(part, *shape)
+    encoding.from_table(encoding.heading or Heading.restored(part))  # a table has read its own
     fixed, network = _layers(saved.parts("layers"), encoding)
     coding = Coding(*(saved.part("coding").get(key, float) for key in ("scale", "offset")))
     need(coding.scale > 0, "coding")

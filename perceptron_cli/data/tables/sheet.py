@@ -84,7 +84,8 @@ class Sheet:
         self.kept = np.arange(len(self.columns[0])) if grid.exact else _filled_rows(self.columns)
         self.rows = len(self.kept)
         self.unused = np.zeros(self.rows, bool)  # rows, such as a total, whose cells do not matter
-        self.text, self.plain, self.days = cache(self._text), cache(self._plain), cache(self._days)
+        self._texts = cache(self._text)
+        self.plain, self.days = cache(self._plain), cache(self._days)
         self.filled = self.width  # without empty columns at the end
         while self.filled > 1 and not (
             any(self.header[self.filled - 1 :])
@@ -108,8 +109,11 @@ class Sheet:
         """Return what to call a column: its name, or else its number from 1."""
         return (self.header[position] if self.header else "") or f"column {position + 1}"
 
-    def _text(self, position: int, coded: bool = False) -> Text:
+    def text(self, position: int, coded: bool = False) -> Text:
         """Return a column as text, with "" for a missing value. It may be known to be `coded`."""
+        return self._texts(position, coded)  # always both, or the cache would hold it twice
+
+    def _text(self, position: int, coded: bool) -> Text:
         encoded = self.columns[position].combine_chunks().dictionary_encode()
         texts = [cells.tidy(value) for value in encoded.dictionary.to_pylist()]
         # Among codes like EU and AS, NA is a code too.
