@@ -22,7 +22,7 @@ def threaded_map(work: Callable[[Item], Result], items: Sequence[Item]) -> Itera
         yield from pool.map(work, items)
 
 
-def threaded_maths(work: Callable[[Item], None], parts: Sequence[Item]) -> None:
+def threaded_maths(work: Callable[[slice], None], parts: Sequence[slice]) -> None:
     """Do work that multiplies matrices on each part. BLAS must not start threads within ours."""
     if len(parts) < 2 * CORES:
         list(map(work, parts))

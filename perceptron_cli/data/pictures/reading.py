@@ -74,10 +74,9 @@ def read_picture(
     with _opened(name, data) as image:
         original, several_frames = upright_shape(image), getattr(image, "is_animated", False)
         shape = shape(original) if callable(shape) else shape
-        if min(original) >= 2 * (side := max(shape[:2])):
-            image.draft(
-                "RGB" if shape[2:] else "L", (side, side)
-            )  # a JPEG, down to 1/8 of its size
+        side = max(shape[:2])
+        if min(original) >= 2 * side:  # a JPEG then decodes at as little as 1/8 of its size
+            image.draft("RGB" if shape[2:] else "L", (side, side))
         image.filename = ""  # type: ignore[attr-defined]  # no memory map: it garbles turned TIFFs
         return Picture(name, fitted(image, shape), original, several_frames)
 

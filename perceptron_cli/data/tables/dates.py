@@ -46,9 +46,8 @@ def _days(year: str, month: str, day: str, time: float) -> float:
 
 def _time(hour: str, minute: str, seconds: str, half: str, zone: str) -> float:
     """Return the share of a day in UTC. Any part may be absent."""
-    hours = (int(hour) % 12 + 12 * (half == "pm") if half else int(hour or 0)) + int(
-        minute or 0
-    ) / 60
+    hours: float = int(hour) % 12 + 12 * (half == "pm") if half else int(hour or 0)
+    hours += int(minute or 0) / 60
     if zone and zone[0] in "+-":
         hours -= int(zone[0] + "1") * (int(zone[1:3]) + int(zone[-2:]) / 60)
     return (hours + float(seconds or 0) / 3600) / 24

@@ -25,8 +25,8 @@ class Grid(NamedTuple):
     sparse: bool = False  # a column that is absent is all zeros
     exact: bool = False  # the one line above is the header, and even an empty row is a row
 
-    def rows(self, count: int | None = None) -> list[list[str]]:
-        """Return the lines above, and then the first rows or all of them."""
+    def rows(self, count: int) -> list[list[str]]:
+        """Return the lines above, and then the first `count` rows."""
         columns = (column[:count].to_pylist() for column in self.columns)
         return [*self.above, *map(list, zip(*columns, strict=True))]
 
