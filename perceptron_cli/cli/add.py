@@ -22,7 +22,7 @@ def add(
     Example: perceptron add w.npz more-faces/ more-names/
     """
     from perceptron_cli import api
-    from perceptron_cli.data.files import locked
+    from perceptron_cli.data.locking import locked
     from perceptron_cli.show.output import Reporter
     from perceptron_cli.show.reports import report
 

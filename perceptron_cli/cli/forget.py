@@ -18,7 +18,7 @@ def forget(
     Example: perceptron forget w.npz cat robot
     """
     from perceptron_cli import api
-    from perceptron_cli.data.files import locked
+    from perceptron_cli.data.locking import locked
     from perceptron_cli.show.output import Reporter
     from perceptron_cli.show.reports import report
 

@@ -138,14 +138,3 @@ def save_array(path: Path, array: "Array") -> None:
     with replacing(path) as file:
         file.write(plain.getvalue()[:8] + len(header).to_bytes(2, "little") + header)
         file.write(array.data)
-
-
-@contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Make other changes of this file wait. The lock lies beside it, and so outlives a rename."""
-    from filelock import SoftFileLock
-
-    check_writable(path)
-    target = path.resolve()
-    with SoftFileLock(target.with_name(f".{target.name[:40]}.lock")):
-        yield
