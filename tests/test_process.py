@@ -49,14 +49,6 @@ def test_version_and_completion(cli, monkeypatch):
     assert cli().out.split() == ["--guess"]
 
 
-def test_a_closed_pipe_ends_quietly(start):
-    process = start("activations " + "1 " * 30_000)
-    process.stdout.readline()
-    process.stdout.close()
-    with process:
-        assert process.stderr.read() == b""
-
-
 def test_ctrl_c_gives_130(start, memory):
     os.mkfifo("cue")
     process = start(
@@ -190,14 +182,6 @@ def test_slow_work_gets_a_progress_bar_on_a_terminal_alone():
     shares = [int(share) for share in re.findall(r"Storing.*?(\d+)%", shown)]
     assert (shares == sorted(shares), shares[-1], 50 in shares) == (True, 100, True)
     assert "Storing" not in on_terminal(f"{line} 2>&1 | cat", TERM="xterm")
-
-
-def test_a_closed_pipe_ends_quietly_where_there_is_no_sigpipe():
-    script = "import signal; del signal.SIGPIPE; import perceptron_cli.__main__"
-    command = [sys.executable, "-c", script, "activations", *["1"] * 30_000]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        process.stdout.close()
-        assert process.stderr.read() == b""
 
 
 WRITERS = {

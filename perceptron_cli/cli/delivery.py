@@ -1,5 +1,6 @@
 """Send each answer of `recall` wherever it is wanted: the screen, files, folders and a plot."""
 
+import json
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from perceptron_cli.errors import BadCue
 from perceptron_cli.models.answers import Answer, Answers
 from perceptron_cli.models.model import Model
 from perceptron_cli.show import answers as show
-from perceptron_cli.show.output import Reporter, on_terminal, record
+from perceptron_cli.show.output import Reporter, on_terminal
+from perceptron_cli.show.pipes import exit_if_stdout_closed
 
 MOST_DRAWN = 4  # cues, in the terminal
 MOST_PLOTTED = 12
@@ -49,7 +51,7 @@ class Screen(Outlet):
 
     def miss(self, error: BadCue) -> None:
         if self.tell is show.as_json:
-            record(cue=error.cue, error=str(error))
+            print(json.dumps({"cue": error.cue, "error": str(error)}))
 
 
 class Outputs(Outlet):
@@ -135,19 +137,22 @@ def deliver(
 ) -> int:
     """Give every answer to every outlet, and return the exit code."""
     code = 0
+    only_prints = all(isinstance(outlet, Screen) for outlet in outlets)
     for batch in batches:
         if isinstance(batch, BadCue):
             reporter.error(str(batch))
             for outlet in outlets:
                 outlet.miss(batch)
             code = 2
-            continue
-        if on_terminal():
-            reporter.clear()
-        each = list(batch[1].each(names, top))
-        for outlet in outlets:
-            outlet.take(*batch, each)
-        code = max(code, int(not batch[1].known.all()))
+        else:
+            if on_terminal():
+                reporter.clear()
+            each = list(batch[1].each(names, top))
+            for outlet in outlets:
+                outlet.take(*batch, each)
+            code = max(code, int(not batch[1].known.all()))
+        if only_prints:
+            exit_if_stdout_closed()
     for outlet in outlets:
         outlet.finish(reporter)
     return code

@@ -1,9 +1,7 @@
 """The entry point: it builds the Typer app, and turns every error into a message and exit 2."""
 
-import errno
 import gc
 import os
-import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -13,6 +11,9 @@ import typer
 
 from perceptron_cli import __version__
 from perceptron_cli.errors import InputError, describe
+from perceptron_cli.show import pipes
+
+INTERRUPTED_STATUS = 130
 
 COMMANDS = (
     "store",
@@ -74,15 +75,14 @@ def run(arguments: Sequence[str] | None = None) -> int:
         finally:
             sys.stdout.flush()
     except SystemExit as done:
+        if pipes.any_pipe_closed() and done.code != INTERRUPTED_STATUS:
+            return pipes.CLOSED_PIPE_STATUS
         return int(done.code or 0)
     except KeyboardInterrupt:
-        return 130
+        return INTERRUPTED_STATUS
     except MemoryError:
         message = "There is not enough memory. Try fewer inputs, or a smaller --size or --hidden."
     except (InputError, OSError) as error:
-        if _is_closed_pipe(error):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the last flush
-            return 141
         message = describe(error)
     except Exception as error:  # exit 1 would mean "unknown" to a script
         if os.environ.get("PERCEPTRON_DEBUG"):
@@ -96,13 +96,19 @@ def run(arguments: Sequence[str] | None = None) -> int:
     return 2
 
 
-def _is_closed_pipe(error: Exception) -> bool:
-    """Windows has no SIGPIPE, and calls a write to a closed pipe an invalid argument."""
-    return (
-        isinstance(error, OSError)
-        and error.errno in (errno.EPIPE, errno.EINVAL)
-        and not error.filename
-    )
+def _prepare_streams() -> None:
+    """Make printing safe, whatever the text is and wherever the streams lead."""
+    for stream, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, stream) is None:  # it was closed: nothing comes in, and nobody listens
+            setattr(sys, stream, open(os.devnull, mode))  # noqa: SIM115
+            # This reference keeps the file open after the stream is replaced below.
+            setattr(sys, f"__{stream}__", getattr(sys, stream))
+    if sys.stdout.isatty():
+        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    else:
+        sys.stdout = pipes.tolerating_closed_pipe(sys.stdout, "utf-8")
+    if not sys.stderr.isatty():
+        sys.stderr = pipes.tolerating_closed_pipe(sys.stderr, sys.stderr.encoding)
 
 
 def main() -> None:
@@ -111,13 +117,7 @@ def main() -> None:
     gc.set_threshold(200_000)
     # Idle BLAS threads would otherwise spin, and take a core from our own threads.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
-    if hasattr(signal, "SIGPIPE"):
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    for stream, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, stream) is None:  # it was closed: nothing comes in, and nobody listens
-            setattr(sys, stream, open(os.devnull, mode))  # noqa: SIM115
-    encoding = None if sys.stdout.isatty() else "utf-8"
-    sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
+    _prepare_streams()
     code = run()
     # Python ends by searching every module for garbage, which takes longer than many commands.
     # Only a user's own activation could have left any that matters, such as an open file.

@@ -1,4 +1,7 @@
-"""Results go to stdout: rich on a terminal, and plain in a pipe. All else goes to stderr."""
+"""Results go to stdout: rich on a terminal, and plain in a pipe. All else goes to stderr.
+
+A command writes its files before it prints results here, since a closed pipe then ends it.
+"""
 
 import re
 import sys
@@ -8,6 +11,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from perceptron_cli.listener import Listener
+from perceptron_cli.show.pipes import exit_if_stdout_closed
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -50,6 +54,7 @@ def formula(weights: Sequence[float], inputs: Sequence[str], bias: float) -> str
 def line(*fields: object) -> None:
     """Print one tab-separated line."""
     print("\t".join(escaped(str(field)) for field in fields))
+    exit_if_stdout_closed()
 
 
 def record(**fields: object) -> None:
@@ -57,6 +62,7 @@ def record(**fields: object) -> None:
     import json
 
     print(json.dumps(fields))
+    exit_if_stdout_closed()
 
 
 def say(text: str, style: str = "") -> None:
