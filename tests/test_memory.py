@@ -103,7 +103,14 @@ def test_a_cue_comes_from_standard_input(cli, memory, monkeypatch):
 
 def test_a_bad_cue_is_reported_and_the_rest_are_answered(cli, memory):
     result = cli("recall w.npz samples/face.png gone.png samples/cues/stranger.png --brief", code=2)
-    assert (result.out, "gone.png" in result.err) == ("fox\n-\n", True)
+    assert (result.out, "gone.png" in result.err) == ("fox\n-\n-\n", True)
+
+
+def test_brief_answers_keep_a_line_for_an_unreadable_picture_in_a_folder(cli, memory):
+    save("cues/a.png", Image.open("samples/faces/cat.png"))
+    Path("cues/b.png").write_text("This is not a picture.")
+    save("cues/c.png", Image.open("samples/faces/owl.png"))
+    assert cli.names("w.npz cues", code=2) == ["cat", "-", "owl"]
 
 
 def test_the_same_pair_twice_works(cli):

@@ -52,6 +52,9 @@ class Screen(Outlet):
     def miss(self, error: BadCue) -> None:
         if self.tell is show.as_json:
             print(json.dumps({"cue": error.cue, "error": str(error)}))
+        elif self.tell is show.as_name:
+            # These lines do not name their cues, so only their order pairs them with the cues.
+            print("-")
 
 
 class Outputs(Outlet):
