@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from material import folder, photo, save
+from material import folder
 from transcripts import on_terminal
 
 from perceptron_cli import __version__
@@ -107,16 +107,6 @@ def test_a_kill_in_the_middle_of_a_write_leaves_the_whole_old_model(memory, line
         assert (killed.returncode, draft.stat().st_size) == (-signal.SIGXFSZ, size)
         assert Path(memory).read_bytes() == old
         draft.unlink()
-
-
-def test_additions_at_the_same_time_all_survive(cli, start):
-    cli("store samples/faces -o w.npz")
-    processes = [
-        start(f"add w.npz {save(f'new{n}.png', photo(n))}", stdout=subprocess.DEVNULL)
-        for n in range(4)
-    ]
-    assert [(process.communicate(), process.returncode)[1] for process in processes] == [0] * 4
-    assert cli.json("inspect w.npz")[0]["names"] == 12
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ def add(
     from perceptron_cli.show.output import Reporter
     from perceptron_cli.show.reports import report
 
-    with locked(model), Reporter() as listener:
+    with Reporter() as listener, locked(model, listener):
         changed = api.add(
             api.load(model),
             inputs,

@@ -22,7 +22,7 @@ def forget(
     from perceptron_cli.show.output import Reporter
     from perceptron_cli.show.reports import report
 
-    with locked(model), Reporter() as listener:
+    with Reporter() as listener, locked(model, listener):
         changed = api.forget(api.load(model), names, activation=activation, listener=listener)
         api.save(changed, model)
     raise Exit(report(changed, model, as_json))
