@@ -20,6 +20,8 @@ from sklearn.svm import SVC
 import perceptron_cli as perceptron
 
 SEEDS = range(material.FIRST_SEED, material.FIRST_SEED + 3)
+# With no folder of weights, an empty cache and no hub, the pretrained layer cannot be had.
+NO_NETWORK = {"PERCEPTRON_WEIGHTS": "", "HF_HUB_CACHE": "empty-cache", "HF_HUB_OFFLINE": "1"}
 
 
 @cache
@@ -65,7 +67,7 @@ def flowers():
         results = []
         for seed in SEEDS:
             stored, new = flower_split(count, seed)
-            with mock.patch.dict(os.environ, {"PERCEPTRON_WEIGHTS": "none"} if offline else {}):
+            with mock.patch.dict(os.environ, NO_NETWORK if offline else {}):
                 model = perceptron.store("stored")
             own = perceptron.evaluate(model, "new")
             X, other = (

@@ -63,9 +63,10 @@ class Cli:
 
 @pytest.fixture(autouse=True)
 def _scratch_folder(tmp_path, monkeypatch):
+    if weights_folder := os.environ.get("PERCEPTRON_WEIGHTS"):
+        monkeypatch.setenv("PERCEPTRON_WEIGHTS", os.path.abspath(weights_folder))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PERCEPTRON_DEBUG", "1")
-    monkeypatch.delenv("PERCEPTRON_WEIGHTS", raising=False)
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     os.symlink(Path(__file__).parents[1] / "samples", "samples")
 

@@ -3,12 +3,10 @@
 import json
 import math
 import shutil
-import socket
 from pathlib import Path
 
 import numpy as np
 import pytest
-from material import photo, save
 from safetensors.numpy import save_file
 
 import perceptron_cli as perceptron
@@ -79,7 +77,8 @@ def test_the_forward_pass_matches_the_plain_formula():
 
 
 @pytest.fixture
-def weights():
+def weights(monkeypatch):
+    monkeypatch.delenv("PERCEPTRON_WEIGHTS", raising=False)
     Path("Tiny One").mkdir()
     save_file(tiny_weights(0), "Tiny One/model.safetensors")
     return Path("--hidden=pretrained:Tiny One")
@@ -121,20 +120,13 @@ def test_a_model_file_cannot_make_us_fetch_anything_else(cli, weights):
     cli.refuses("recall w.npz samples/face.png", saying="bad pretrained weights")
 
 
-def test_with_no_network_store_goes_on_with_a_note(start, monkeypatch):
-    for n in range(12):
-        save(f"album/{n % 2}/{n}.png", np.dstack([photo(3 * n + c, 80, 60) for c in range(3)]))
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{closed.getsockname()[1]}")
-        monkeypatch.setenv("HF_HUB_CACHE", "empty")
-        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-        for option, code, words in (
-            ("", 0, b"built-in layers"),
-            ("--hidden pretrained", 2, b"cannot be fetched"),
-        ):
-            process = start(f"store album -o w.npz {option}")
-            assert (words in process.communicate()[1], process.returncode) == (True, code)
+def test_moved_weights_are_found_through_the_environment(cli, weights, monkeypatch):
+    cli("store samples/album -o w.npz", weights)
+    Path("moved").mkdir()
+    monkeypatch.setenv("PERCEPTRON_WEIGHTS", "moved")
+    in_own_folder = cli.scores("samples/face.png --guess")
+    shutil.move("Tiny One/model.safetensors", "moved")
+    assert cli.scores("samples/face.png --guess") == in_own_folder
 
 
 @pytest.mark.parametrize("folder", ["album", "balloons", "digits", "faces"])

@@ -26,7 +26,7 @@ KILLS = int(os.environ.get("PERCEPTRON_KILLS", 4))
         ("--help", "numpy rich"),
         ("gates a^b", "numpy rich"),
         ("activations 1 2", "PIL rich matplotlib"),
-        ("recall w.npz samples/face.png", "rich matplotlib pyarrow pillow_heif huggingface_hub"),
+        ("recall w.npz samples/face.png", "rich matplotlib pyarrow pillow_heif ssl"),
     ],
 )
 def test_start_up_loads_only_what_is_needed(start, memory, line, unwanted):

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from perceptron_cli import limits
 from perceptron_cli.core.patterns import Array, Shape, blocks
 from perceptron_cli.core.pixels import coloured, resized
 from perceptron_cli.core.threads import CORES, threaded_maths
 from perceptron_cli.errors import InputError
 from perceptron_cli.hidden import weights
+from perceptron_cli.hidden.hub import HubFile
 from perceptron_cli.hidden.layer import FixedLayer
 from perceptron_cli.listener import SILENT, Listener
 from perceptron_cli.saved import Json, Saved, need
@@ -19,6 +19,15 @@ from perceptron_cli.saved import Json, Saved, need
 if TYPE_CHECKING:
     from perceptron_cli.core.transformer import Transformer
 
+# This layer fetches nothing else, whatever a model file says.
+DINOV2 = HubFile(
+    repository="facebook/dinov2-small",
+    revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    name="model.safetensors",
+    sha256="ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
+    size=88_249_960,
+    purpose="the pretrained layer for photos",
+)
 SIDE = 154  # 11 patches of 14 pixels: half the work of the usual 224, and about as accurate
 AT_ONCE = 4  # pictures for each thread
 
@@ -30,12 +39,12 @@ class PretrainedLayer(FixedLayer):
 
     def __init__(self, folder: str | None, checksum: str | None = None, units: int = 384) -> None:
         self.folder, self.units, self.option = folder, units, "pretrained"
-        self.checksum = checksum or (None if folder else weights.CHECKSUM)
+        self.checksum = checksum or (None if folder else DINOV2.sha256)
         self.transformer: Transformer | None = None
 
     @property
     def description(self) -> str:  # type: ignore[override]
-        return f"pretrained ({self.units} fixed units, from {self.folder or weights.REPOSITORY})"
+        return f"pretrained ({self.units} fixed units, from {self.folder or DINOV2.repository})"
 
     @classmethod
     def candidates(cls, option: str, inputs: Array, seed: int) -> list[Self]:
@@ -50,20 +59,26 @@ class PretrainedLayer(FixedLayer):
     def prepare(self, listener: Listener) -> None:
         if self.transformer:
             return
-        from concurrent.futures import ThreadPoolExecutor
-
-        path = weights.weights_file(self.folder, listener)
-        limits.check(path.stat().st_size, limits.FILE_BYTES, f"bytes in {path}")
-        with ThreadPoolExecutor(1) as pool:
-            loading, checksum = pool.submit(_loaded, path), _checksum(path)
-            if self.checksum not in (None, checksum):
-                raise weights.NoWeights(
-                    f"{path} holds other weights: its SHA-256 is not {self.checksum}."
-                )
-            transformer = loading.result()
+        if self.checksum == DINOV2.sha256:
+            transformer = weights.load_verified(DINOV2, _loaded, listener, self.folder)
+            checksum = DINOV2.sha256
+        else:
+            transformer, checksum = weights.load_and_hash(self._own_file(), _loaded, self.checksum)
         if self.checksum and transformer.width != self.units:
-            raise InputError(f"The model does not fit the weights in {path}.")
+            raise InputError(
+                f"The model does not fit its pretrained weights: it takes {self.units} units, "
+                f"and they give {transformer.width}."
+            )
         self.transformer, self.checksum, self.units = transformer, checksum, transformer.width
+
+    def _own_file(self) -> Path:
+        """Return the file of weights that the user supplied, which the hub cannot replace."""
+        if path := weights.find_in_folders(DINOV2.name, self.folder):
+            return path
+        raise weights.NoWeights(
+            f"The pretrained weights {Path(self.folder or '', DINOV2.name)} are missing. "
+            f"If they moved, set {weights.FOLDER_VARIABLE} to their folder."
+        )
 
     def run(self, inputs: Array) -> Array:
         self.prepare(SILENT)
@@ -78,7 +93,7 @@ class PretrainedLayer(FixedLayer):
         return features
 
     def saved(self) -> Json:
-        source = {"weights": weights.REPOSITORY, "revision": weights.REVISION}
+        source = {"weights": DINOV2.repository, "revision": DINOV2.revision}
         return {
             **({"folder": self.folder} if self.folder else source),
             "sha256": self.checksum,
@@ -90,18 +105,11 @@ class PretrainedLayer(FixedLayer):
         folder, checksum = saved.optional("folder", str), saved.get("sha256", str)
         named = saved.fields.get("weights"), saved.fields.get("revision"), checksum
         need(
-            folder or named == (weights.REPOSITORY, weights.REVISION, weights.CHECKSUM),
+            folder or named == (DINOV2.repository, DINOV2.revision, DINOV2.sha256),
             "pretrained weights",
         )
         need(len(shape) > 1 and checksum, "pretrained layer")
         return cls(folder, checksum, saved.get("units", int))
-
-
-def _checksum(path: Path) -> str:
-    import hashlib
-
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _loaded(path: Path) -> "Transformer":

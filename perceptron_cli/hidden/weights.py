@@ -1,69 +1,90 @@
-"""Find the pretrained weights: in a folder, in the hub's cache, or else fetched once."""
+"""Find pretrained weights and check them: in a folder, in the cache, or else fetched once."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
-from perceptron_cli.errors import InputError
+from perceptron_cli import limits
+from perceptron_cli.errors import InputError, describe
+from perceptron_cli.hidden import hub
+from perceptron_cli.hidden.hub import HubFile
 from perceptron_cli.listener import Listener
 
-# Nothing else is ever fetched, whatever a model file says.
-REPOSITORY, FILE = "facebook/dinov2-small", "model.safetensors"
-REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
-CHECKSUM = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
-MOVED = "PERCEPTRON_WEIGHTS"  # a folder that overrules where the weights are looked for
-PATIENCE = 4  # seconds for the hub to answer
+FOLDER_VARIABLE = "PERCEPTRON_WEIGHTS"  # It names the folder that is searched first.
+
+Loaded = TypeVar("Loaded")
 
 
 class NoWeights(InputError):
     """The weights cannot be had."""
 
 
-def weights_file(folder: str | None, listener: Listener) -> Path:
-    if folder := os.environ.get(MOVED) or folder:
-        if not (path := Path(folder, FILE)).is_file():
-            raise NoWeights(
-                f"The pretrained weights {path} are missing. "
-                f"If they moved, set {MOVED} to their folder."
-            )
-        return path
-    import huggingface_hub as hub
+class WrongWeights(NoWeights):
+    """A file does not have the expected SHA-256."""
 
-    if isinstance(cached := hub.try_to_load_from_cache(REPOSITORY, FILE, revision=REVISION), str):
-        return Path(cached)
+
+def verified_path(file: HubFile, listener: Listener) -> Path:
+    """Return a local copy of the file whose SHA-256 is right, and fetch one if there is none."""
+    return load_verified(file, lambda path: path, listener)
+
+
+def load_verified(
+    file: HubFile, load: Callable[[Path], Loaded], listener: Listener, folder: str | None = None
+) -> Loaded:
+    """Return `load(path)` for a verified copy of the file, which is hashed while it loads.
+
+    The search goes through PERCEPTRON_WEIGHTS, `folder`, the cache and the hub. A wrong file in a
+    folder is the user's, so it is reported. A wrong file in the cache is replaced.
+    """
+    if path := find_in_folders(file.name, folder):
+        loaded, _ = load_and_hash(path, load, file.sha256)
+        return loaded
+    cached = hub.cache_path(file)
+    if os.path.isfile(cached):
+        try:
+            loaded, _ = load_and_hash(cached, load, file.sha256)
+            return loaded
+        except WrongWeights:
+            listener.note(f"The cached copy of {file.repository} is damaged, so it is discarded.")
+    return load(_fetch(file, listener))
+
+
+def find_in_folders(name: str, folder: str | None) -> Path | None:
+    """Return the file of this name in PERCEPTRON_WEIGHTS, or else in `folder`, if there is one."""
+    for place in (os.environ.get(FOLDER_VARIABLE), folder):
+        if place and Path(place, name).is_file():
+            return Path(place, name)
+    return None
+
+
+def load_and_hash(
+    path: Path, load: Callable[[Path], Loaded], expected_sha256: str | None
+) -> tuple[Loaded, str]:
+    """Return `load(path)` and the file's SHA-256. They take about as long, so they run together.
+
+    `load` starts before the file is verified, so it must be safe on a damaged file.
+    """
+    import hashlib
+    from concurrent.futures import ThreadPoolExecutor
+
+    limits.check(path.stat().st_size, limits.FILE_BYTES, f"bytes in {path}")
+    with ThreadPoolExecutor(1) as pool, path.open("rb") as contents:
+        loading = pool.submit(load, path)
+        sha256 = hashlib.file_digest(contents, "sha256").hexdigest()
+    if expected_sha256 not in (None, sha256):
+        raise WrongWeights(f"{path} holds other weights: its SHA-256 is not {expected_sha256}.")
+    return loading.result(), sha256
+
+
+def _fetch(file: HubFile, listener: Listener) -> Path:
+    """Replace whatever the cache has for this file with a fresh copy."""
     try:
-        # The download retries for a long time, so first see whether the hub answers at all.
-        hub.get_hf_file_metadata(
-            hub.hf_hub_url(REPOSITORY, FILE, revision=REVISION), token=False, timeout=PATIENCE
-        )
-        listener.note(
-            f"Fetching {REPOSITORY} (88 MB) from huggingface.co, once: "
-            "it is the pretrained layer for photos."
-        )
-        return Path(
-            hub.hf_hub_download(
-                REPOSITORY, FILE, revision=REVISION, token=False, tqdm_class=_bar(listener)
-            )
-        )
-    except Exception as error:  # the hub's client and its HTTP library have many kinds
+        hub.remove_from_cache(file)
+        return hub.download(file, listener)
+    except (hub.DownloadError, OSError) as error:
+        cause = describe(error).rstrip(".")
         raise NoWeights(
-            f"The pretrained weights, {REPOSITORY}, cannot be fetched ({type(error).__name__}). "
-            f"Connect once, or set {MOVED} to a folder that has its {FILE}."
+            f"The pretrained weights, {file.repository}, cannot be fetched: {cause}. "
+            f"Try again, or set {FOLDER_VARIABLE} to a folder that has their {file.name}."
         ) from None
-
-
-def _bar(listener: Listener) -> Any:
-    """Return a kind of progress bar that prints nothing, and tells the listener."""
-    from tqdm import tqdm
-
-    class Bar(tqdm):  # type: ignore[misc]
-        def __init__(self, **options: Any) -> None:
-            super().__init__(
-                total=options.get("total"), initial=options.get("initial", 0), disable=True
-            )
-
-        def update(self, more: float = 1) -> None:
-            self.n += more
-            listener.progress("Fetching", int(self.n), int(self.total or self.n))
-
-    return Bar
