@@ -3,9 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,15 +20,20 @@ if TYPE_CHECKING:
     from perceptron_cli.data.tables.sheet import Sheet
 
 ANSWER_TITLES = ("predicted", "probability")
+FORMULA_START = re.compile(r"[\t\r]|\s*[-+=@]")
+SIGNED_NUMBER = re.compile(r"[-+][0-9]+(\.[0-9]+)?")
 
 
 class AnswerTable:
+    """Gathers the answers, and writes them as one CSV or TSV file at the end."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.answers: list[Answer | str] = []  # or the name of a cue that could not be read
+        self.answers: list[Answer | str] = []  # A string names a cue that could not be read.
         self.sheet: Sheet | None = None
 
     def add(self, answers: Sequence[Answer | str], sheet: "Sheet | None") -> None:
+        """Take a batch of answers, and the table whose rows they answer, if there is one."""
         if self.answers and sheet is not self.sheet:
             raise InputError(
                 f"{self.path} holds one table's rows. Give that table as the only cue."
@@ -38,68 +42,106 @@ class AnswerTable:
         self.sheet = sheet
 
     def finish(self) -> None:
+        """Write the file, unless no cue was answered."""
         answers = [answer for answer in self.answers if isinstance(answer, Answer)]
         if not answers:
             return
-        sheet, text = self.sheet, io.StringIO()
-        rows = (
-            _beside(sheet, answers)
-            if sheet
-            else [["cue", "score", *ANSWER_TITLES], *map(_row, self.answers)]
-        )
-        usual = ";" if sheet and sheet.grid.delimiter == ";" else ","
-        delimiter = "\t" if self.path.suffix.lower() == ".tsv" else usual
-        csv.writer(text, delimiter=delimiter).writerows(rows)
+        if self.sheet:
+            self._write(_table_with_answers(self.sheet, answers))
+        else:
+            self._write(_row_for_each_cue(self.answers))
+
+    def _write(self, rows: Iterable[Sequence[str]]) -> None:
+        buffer = io.StringIO()
+        csv.writer(buffer, delimiter=self._delimiter()).writerows(rows)
+        text = buffer.getvalue()
         # Without a byte-order mark, a spreadsheet would garble all that is not ASCII.
-        content = text.getvalue()
+        encoding = "ascii" if text.isascii() else "utf-8-sig"
         with replacing(self.path) as file:
-            file.write(
-                content.encode("ascii" if content.isascii() else "utf-8-sig", "backslashreplace")
-            )
+            file.write(text.encode(encoding, "backslashreplace"))
         sign_table(self.path)
 
+    def _delimiter(self) -> str:
+        if self.path.suffix.lower() == ".tsv":
+            return "\t"
+        # A spreadsheet that saves with semicolons also expects them when it opens a file.
+        if self.sheet and self.sheet.grid.delimiter == ";":
+            return ";"
+        return ","
 
-def _beside(sheet: "Sheet", answers: list[Answer]) -> Iterator[Sequence[str]]:
+
+def _row_for_each_cue(answers: Sequence[Answer | str]) -> Iterator[list[str]]:
+    yield ["cue", "score", *ANSWER_TITLES]
+    for answer in answers:
+        if isinstance(answer, str):
+            yield [_escape_formula(answer), "", "", ""]
+        else:
+            cue = _escape_formula(answer.cue)
+            yield [cue, f"{answer.score:.4f}", _name_cell(answer), _probability_cell(answer, ".")]
+
+
+def _table_with_answers(sheet: "Sheet", answers: list[Answer]) -> Iterator[Sequence[str]]:
     """Yield every line of the table, titles and blank rows too, so that none moves."""
-    head, line = sheet.grid.rows(sheet.start), sheet.header_line
-    if line is None:
-        line = len(head)
-        head.append([sheet.title(position) for position in range(sheet.width)])
-    header = head[line] if len(head[line]) == sheet.width else sheet.header
-    titles = next(own for own in map(_titles, count(1)) if not {*own} & {*header})
-    for place, row in enumerate(head):
-        yield (
-            header + titles if place == line else row + [""] * (max(0, sheet.width - len(row)) + 2)
-        )
-    added = np.full((2, len(sheet.columns[0])), "", object)
-    added[:, sheet.kept] = _columns(answers, sheet.decimal or ".")
-    for part in blocks(added.shape[1], sheet.width, CACHED):
-        own = (column[part].to_pylist() for column in sheet.columns)
-        yield from zip(*own, *added[:, part].tolist(), strict=True)
+    yield from _lines_above_the_data(sheet)
+
+    # Blank rows were not answered, so their two cells stay empty.
+    row_count = len(sheet.columns[0])
+    names = np.full(row_count, "", object)
+    names[sheet.kept] = [_name_cell(answer) for answer in answers]
+    decimal_mark = sheet.decimal or "."
+    probabilities = np.full(row_count, "", object)
+    probabilities[sheet.kept] = [_probability_cell(answer, decimal_mark) for answer in answers]
+
+    for block in blocks(row_count, sheet.width, CACHED):
+        columns = [_cue_cells(sheet, column[block].to_pylist()) for column in sheet.columns]
+        yield from zip(*columns, names[block].tolist(), probabilities[block].tolist(), strict=True)
 
 
-def _titles(number: int) -> list[str]:
-    return [title + f"_{number}" * (number > 1) for title in ANSWER_TITLES]
+def _lines_above_the_data(sheet: "Sheet") -> Iterator[list[str]]:
+    """Yield any titles, the header and any row of units. A table with no header gets one."""
+    lines = sheet.grid.rows(sheet.start)
+    header_line = sheet.header_line
+    if header_line is None:
+        header_line = len(lines)
+        lines.append([sheet.title(position) for position in range(sheet.width)])
+    for number, line in enumerate(lines):
+        if number == header_line:
+            # The header may be written a cell short or long, and `sheet.header` is made to fit.
+            header = line if len(line) == sheet.width else sheet.header
+            yield _cue_cells(sheet, header) + _unused_titles(header)
+        else:
+            padding = [""] * (sheet.width - len(line))
+            yield _cue_cells(sheet, line) + padding + [""] * len(ANSWER_TITLES)
 
 
-def _row(answer: Answer | str) -> list[str]:
-    if isinstance(answer, str):
-        return [_as_text(answer), "", "", ""]
-    (name,), (chance,) = _columns([answer], ".")
-    return [_as_text(answer.cue), f"{answer.score:.4f}", name, chance]
+def _cue_cells(sheet: "Sheet", cells: list[str]) -> list[str]:
+    """Return cells of the cue as they are to be written."""
+    return cells
 
 
-def _columns(answers: list[Answer], decimal: str) -> tuple[list[str], list[str]]:
-    """Return the cells under `ANSWER_TITLES`."""
-    chances = (None if answer.name is None else answer.probability for answer in answers)
-    return (
-        [_as_text(answer.name or "") for answer in answers],
-        ["" if chance is None else f"{chance:.4f}".replace(".", decimal) for chance in chances],
-    )
+def _unused_titles(header: list[str]) -> list[str]:
+    """Return the titles of the answers, numbered if the table has such columns already."""
+    titles = list(ANSWER_TITLES)
+    number = 1
+    while any(title in header for title in titles):
+        number += 1
+        titles = [f"{title}_{number}" for title in ANSWER_TITLES]
+    return titles
+
+
+def _name_cell(answer: Answer) -> str:
+    return _escape_formula(answer.name or "")
+
+
+def _probability_cell(answer: Answer, decimal_mark: str) -> str:
+    if answer.name is None or answer.probability is None:
+        return ""
+    return f"{answer.probability:.4f}".replace(".", decimal_mark)
 
 
 @lru_cache(1000)
-def _as_text(cell: str) -> str:
-    """Keep a spreadsheet from running a name as a formula. A plain number is none."""
-    risky = cell.lstrip()[:1] in ("=", "+", "-", "@") or cell[:1] in ("\t", "\r")
-    return f"'{cell}" if risky and not re.fullmatch(r"[-+][0-9]+(\.[0-9]+)?", cell) else cell
+def _escape_formula(cell: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    if FORMULA_START.match(cell) and not SIGNED_NUMBER.fullmatch(cell):
+        return f"'{cell}"
+    return cell

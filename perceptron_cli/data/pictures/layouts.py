@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,115 +17,70 @@ from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
 from perceptron_cli.models.names import ABSENT, name_key, places_in
 
+if TYPE_CHECKING:
+    from perceptron_cli.data.tables.sheet import Sheet
+
 PARTS = re.compile(
     r"(.*[ _-])?(train(ing)?|test(ing)?|val(id(ation)?)?)([ _-]?(set|data|images))?", re.I
 )
-COUNTED = re.compile(r"(.*?[^\W\d_])[ ._-]*\(?[0-9]+\)?|(.+?)[ ._-]+\(?[0-9]+\)?")
-CAMERAS = re.compile(r"_?(img|dsc[a-z]?|pxl|image|photo|scan|screenshot)\b.*", re.I)
+NUMBERED_STEM = re.compile(
+    r"""
+      (.*?[^\W\d_]) [ ._-]* \(?[0-9]+\)?  # After a letter, a separator is optional: box1, box (2).
+    | (.+?)         [ ._-]+ \(?[0-9]+\)?  # After anything else, it is needed: 7_1.
+    """,
+    re.VERBOSE,
+)
+# Cameras and scanners number their files after these words, which name nobody.
+CAMERA_PREFIX = re.compile(r"_?(img|dsc[a-z]?|pxl|image|photo|scan|screenshot)\b.*", re.I)
+
+Groups = dict[str, list[str]]  # the paths of each name's pictures
 
 
 class Named(NamedTuple):
     """The pictures of each name, and whether a name may have several."""
 
-    files: dict[str, list[str]]
+    files: Groups
     album: bool
 
 
 def named_files(source: str, known: Sequence[str], by_stem: bool, listener: Listener) -> Named:
-    """Name pictures by their sub-folder, by their folder if that is `known`, or by their stem.
+    """Name the pictures of a folder, or one picture, for a model that has the `known` names.
 
-    Unless they are to be named `by_stem`, box.1 and box.2 are two pictures of box.
+    Pictures in sub-folders get the sub-folder's name. See `_name_loose_files` for the others.
     """
+    paths = picture_files(source, listener) if os.path.isdir(source) else [source]
     loose: list[str] = []
-    groups: dict[str, list[str]] = {}
-    for path in picture_files(source, listener) if os.path.isdir(source) else [source]:
-        folder, inside, _ = path[len(os.path.join(source, "")) :].partition(os.sep)
-        (groups.setdefault(composed(folder), []) if inside else loose).append(path)
-    if loose and groups:
-        raise InputError(
-            f"{source} has both sub-folders of pictures ({listing(list(groups), 3)}) and pictures "
-            f"of its own ({listing(loose, 3)}). Keep one picture, or one sub-folder, for each name."
-        )
-    if groups:
-        for entry in entries(source):
-            if entry.is_dir() and composed(entry.name) not in groups:
-                raise InputError(f"{entry.path} has no pictures. Add some, or remove the folder.")
-        if max(places_in(known, list(groups))) == ABSENT:
-            _refuse_parts(source, groups)
-        return Named(groups, True)
-    own, stems = composed(Path(os.path.abspath(loose[0])).parent.name), list(map(stem, loose))
-    # Files called 1.png and 2.png are counted, not named, even where 1 and 2 are names.
-    files_named = ABSENT not in places_in(known, stems) and not "".join(stems).isdecimal()
-    if places_in(known, [own]) != [ABSENT] and not files_named:
-        return Named({own: loose}, True)
-    if not (by_stem or files_named) and (groups := _by_prefix(loose, known, listener)):
-        return Named(groups, True)
-    seen: dict[str, str] = {}
-    for path in loose:
-        if (other := seen.setdefault(name_key(stem(path)), path)) != path:
-            raise InputError(
-                f"{other} and {path} have the same name. To give a name several pictures, "
-                "put each name's pictures in a sub-folder."
-            )
-    return Named({stem(path): [path] for path in loose}, False)
-
-
-def labelled_files(folder: str, table: str, options: TableOptions, listener: Listener) -> Named:
-    """Name pictures by a table with a column of files, by path, name or stem, and one of labels."""
-    from perceptron_cli.data.tables.labels import label_position, read_labels
-    from perceptron_cli.data.tables.reading import open_sheet
-
-    paths, keys = picture_files(folder, listener, table), {}
+    by_sub_folder: Groups = {}
     for path in paths:
-        relative = Path(path).relative_to(folder)
-        for key in {
-            relative.as_posix(),
-            relative.name,
-            relative.stem,
-            f"{Path(folder).name}/{relative.as_posix()}",
-        }:
-            keys[name_key(key)] = "" if name_key(key) in keys else path  # "" if it is not just one
+        relative = path[len(os.path.join(source, "")) :]
+        sub_folder, separator, _ = relative.partition(os.sep)
+        if separator:
+            by_sub_folder.setdefault(composed(sub_folder), []).append(path)
+        else:
+            loose.append(path)
 
-    def found(cell: str) -> str:
-        key = name_key(cell.replace("\\", "/")).removeprefix("./")
-        return keys.get(key) or keys.get(key.rpartition("/")[2], "")
-
-    sheet = open_sheet(contents(table), table, options, None, listener)
-    column = max(range(sheet.filled), key=lambda p: len({*map(found, sheet.text(p).values)}))
-    if not (among := [p for p in range(sheet.filled) if p != column]):
-        raise InputError(f"{table} needs a column of files and a column of labels.")
-    position = label_position(sheet, options.label, among, listener) if among[1:] else among[0]
-    files, labels = sheet.text(column), read_labels(sheet, position)
-    rows = [
-        (files.values[a], labels.values[b]) for a, b in zip(files.codes, labels.codes, strict=True)
-    ]
-    # Among words alone, only a file that is there can show that the first row is no header.
-    first = [(sheet.header[column], sheet.header[position])] if sheet.header else [rows.pop(0)]
-    rows = [row for row in first if found(row[0])] + rows
-    if missing := [file for file, _ in rows if not found(file)]:
+    if loose and by_sub_folder:
         raise InputError(
-            f"{table} lists pictures of which {folder} does not have just one: {listing(missing)}."
+            f"{source} has both sub-folders of pictures ({listing(list(by_sub_folder), 3)}) and "
+            f"pictures of its own ({listing(loose, 3)}). "
+            "Keep one picture, or one sub-folder, for each name."
         )
-    groups: dict[str, list[str]] = {}
-    for file, label in rows:
-        if label:
-            groups.setdefault(label, []).append(found(file))
-    if unlisted := sorted({*paths} - {path for group in groups.values() for path in group}):
-        listener.note(
-            f"Left out {counted(len(unlisted), 'picture')} with no label in {table}: "
-            f"{listing(unlisted, 3)}."
-        )
-    if not groups:
-        raise InputError(f"{table} has no label for any picture in {folder}.")
-    return Named(groups, True)
+    if loose:
+        return _name_loose_files(loose, known, by_stem, listener)
+    _refuse_empty_sub_folders(source, by_sub_folder)
+    if not _any_known(list(by_sub_folder), known):
+        _refuse_parts(source, by_sub_folder)
+    return Named(by_sub_folder, album=True)
 
 
-def listed_files(paths: Array, labels: Given | None) -> Named:
-    """Name the pictures of a list from Python by another of labels."""
-    if not isinstance(labels, np.ndarray) or labels.shape != paths.shape:
-        raise InputError("A list of picture files needs a list with a label for each as TARGETS.")
-    names, codes = label_texts(labels, "targets")
-    return Named({name: [*map(str, paths[codes == n])] for n, name in enumerate(names)}, True)
+def _any_known(names: Sequence[str], known: Sequence[str]) -> bool:
+    return any(place != ABSENT for place in places_in(known, names))
+
+
+def _refuse_empty_sub_folders(source: str, groups: Groups) -> None:
+    for entry in entries(source):
+        if entry.is_dir() and composed(entry.name) not in groups:
+            raise InputError(f"{entry.path} has no pictures. Add some, or remove the folder.")
 
 
 def _refuse_parts(source: str, groups: dict[str, list[str]]) -> None:
@@ -148,29 +103,172 @@ def _refuse_parts(source: str, groups: dict[str, list[str]]) -> None:
         )
 
 
-def _by_prefix(paths: list[str], known: Sequence[str], listener: Listener) -> dict[str, list[str]]:
-    """Return the pictures of each name, if the stems are names with counts: box.1, ring_1."""
-    groups: dict[str, list[str]] = {}
-    spelled: dict[str, str] = {}
+def _name_loose_files(
+    paths: list[str], known: Sequence[str], by_stem: bool, listener: Listener
+) -> Named:
+    """Name the pictures that lie side by side in one folder. The first rule that fits decides.
+
+    1. If every stem is a known name, the stems are the names.
+    2. If the folder has a known name, all the pictures get that name.
+    3. Unless `by_stem` is set, box.1 and box.2 are two pictures of box.
+    4. Otherwise the stems are the names.
+    """
+    stems = [stem(path) for path in paths]
+    # Files called 1.png and 2.png are counted, not named, even where 1 and 2 are names.
+    only_numbers = "".join(stems).isdecimal()
+    if ABSENT not in places_in(known, stems) and not only_numbers:
+        return _name_by_stem(paths)
+
+    folder = Path(os.path.abspath(paths[0])).parent
+    folder_name = composed(folder.name)
+    if _any_known([folder_name], known):
+        return Named({folder_name: paths}, album=True)
+
+    if not by_stem:
+        groups = _group_by_prefix(paths)
+        if known:
+            prefixes_are_names = _any_known(list(groups), known) and not _any_known(stems, known)
+        else:
+            prefixes_are_names = _prefixes_look_like_names(groups, listener)
+        if prefixes_are_names:
+            return Named(groups, album=True)
+    return _name_by_stem(paths)
+
+
+def _name_by_stem(paths: list[str]) -> Named:
+    seen: dict[str, str] = {}
     for path in paths:
-        match = COUNTED.fullmatch(stem(path))
+        key = name_key(stem(path))
+        if key in seen:
+            raise InputError(
+                f"{seen[key]} and {path} have the same name. To give a name several pictures, "
+                "put each name's pictures in a sub-folder."
+            )
+        seen[key] = path
+    return Named({stem(path): [path] for path in paths}, album=False)
+
+
+def _group_by_prefix(paths: list[str]) -> Groups:
+    """Group pictures by their stem without its number. A group is spelled as its first file is."""
+    groups: Groups = {}
+    spellings: dict[str, str] = {}
+    for path in paths:
+        match = NUMBERED_STEM.fullmatch(stem(path))
         prefix = (match[1] or match[2]) if match else stem(path)
-        groups.setdefault(spelled.setdefault(name_key(prefix), prefix), []).append(path)
-    several = [
-        prefix for prefix, own in groups.items() if own[1:] and not CAMERAS.fullmatch(prefix)
+        spelling = spellings.setdefault(name_key(prefix), prefix)
+        groups.setdefault(spelling, []).append(path)
+    return groups
+
+
+def _prefixes_look_like_names(groups: Groups, listener: Listener) -> bool:
+    """Say whether there are several prefixes with several pictures each, and note the guess."""
+    repeated = [
+        prefix
+        for prefix, paths in groups.items()
+        if len(paths) > 1 and not CAMERA_PREFIX.fullmatch(prefix)
     ]
-    if known:
-        named = max(places_in(known, list(map(stem, paths)))) != ABSENT
-        return groups if max(places_in(known, list(groups))) != ABSENT and not named else {}
-    if len(several) > 1 and len(several) == len(groups):
-        listener.note(
-            f"Took the files for examples of {listing(several)}. "
-            "To give each file a name of its own, add --pair order."
-        )
-        return groups
-    if several and len(groups) > 1:
+    if len(groups) < 2 or not repeated:
+        return False
+    if len(repeated) < len(groups):
         listener.note(
             "Each file has a name of its own. "
-            f"If those of {several[0]} show one name, give each name a sub-folder."
+            f"If those of {repeated[0]} show one name, give each name a sub-folder."
         )
-    return {}
+        return False
+    listener.note(
+        f"Took the files for examples of {listing(repeated)}. "
+        "To give each file a name of its own, add --pair order."
+    )
+    return True
+
+
+def labelled_files(folder: str, table: str, options: TableOptions, listener: Listener) -> Named:
+    """Name pictures by a table that has a column of files and a column of labels."""
+    from perceptron_cli.data.tables.reading import open_sheet
+
+    paths = picture_files(folder, listener, table)
+    index = _PictureIndex(folder, paths)
+    sheet = open_sheet(contents(table), table, options, None, listener)
+    rows = _files_and_labels(sheet, index, options.label, listener)
+
+    missing = [file for file, _ in rows if not index.find(file)]
+    if missing:
+        raise InputError(
+            f"{table} lists pictures of which {folder} does not have just one: {listing(missing)}."
+        )
+    groups: Groups = {}
+    for file, label in rows:
+        path = index.find(file)
+        if path and label:
+            groups.setdefault(label, []).append(path)
+
+    labelled = {path for group in groups.values() for path in group}
+    unlabelled = sorted(set(paths) - labelled)
+    if unlabelled:
+        listener.note(
+            f"Left out {counted(len(unlabelled), 'picture')} with no label in {table}: "
+            f"{listing(unlabelled, 3)}."
+        )
+    if not groups:
+        raise InputError(f"{table} has no label for any picture in {folder}.")
+    return Named(groups, album=True)
+
+
+class _PictureIndex:
+    """Finds the picture that a table's cell refers to by its path, its file name or its stem."""
+
+    def __init__(self, folder: str, paths: list[str]) -> None:
+        self._paths: dict[str, str | None] = {}  # None stands for several pictures.
+        for path in paths:
+            relative = Path(path).relative_to(folder)
+            with_folder = f"{Path(folder).name}/{relative.as_posix()}"
+            for reference in {with_folder, relative.as_posix(), relative.name, relative.stem}:
+                key = name_key(reference)
+                self._paths[key] = None if key in self._paths else path
+
+    def find(self, cell: str) -> str | None:
+        """Return the picture's path, if the cell refers to exactly one."""
+        key = name_key(cell.replace("\\", "/")).removeprefix("./")
+        file_name = key.rpartition("/")[2]
+        return self._paths.get(key) or self._paths.get(file_name)
+
+
+def _files_and_labels(
+    sheet: "Sheet", index: _PictureIndex, label: str | None, listener: Listener
+) -> list[tuple[str, str]]:
+    """Return each row's file and label. The column that finds most pictures holds the files."""
+    from perceptron_cli.data.tables.labels import label_position, read_labels
+
+    def pictures_found(column: int) -> int:
+        return len({index.find(cell) for cell in sheet.text(column).values})
+
+    file_column = max(range(sheet.filled), key=pictures_found)
+    other_columns = [column for column in range(sheet.filled) if column != file_column]
+    if not other_columns:
+        raise InputError(f"{sheet.name} needs a column of files and a column of labels.")
+    if len(other_columns) == 1:
+        label_column = other_columns[0]
+    else:
+        label_column = label_position(sheet, label, other_columns, listener)
+
+    files = sheet.text(file_column)
+    labels = read_labels(sheet, label_column)
+    rows = [
+        (files.values[file_code], labels.values[label_code])
+        for file_code, label_code in zip(files.codes, labels.codes, strict=True)
+    ]
+    # In a table of words alone, a header looks like any other row. So the first line counts as
+    # data exactly when it refers to a picture, whatever the table reader took it for.
+    if sheet.header:
+        rows.insert(0, (sheet.header[file_column], sheet.header[label_column]))
+    first_file = rows[0][0]
+    return rows if index.find(first_file) else rows[1:]
+
+
+def listed_files(paths: Array, labels: Given | None) -> Named:
+    """Name a list of picture files from Python by a list of labels."""
+    if not isinstance(labels, np.ndarray) or labels.shape != paths.shape:
+        raise InputError("A list of picture files needs a list with a label for each as TARGETS.")
+    names, codes = label_texts(labels, "targets")
+    groups = {name: [str(path) for path in paths[codes == code]] for code, name in enumerate(names)}
+    return Named(groups, album=True)
