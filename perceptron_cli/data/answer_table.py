@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 ANSWER_TITLES = ("predicted", "probability")
 FORMULA_START = re.compile(r"[\t\r]|\s*[-+=@]")
-SIGNED_NUMBER = re.compile(r"[-+][0-9]+(\.[0-9]+)?")
+# These begin as a formula does, but are none: -1.5, -1e-05, the duration -1:30:00, and a dash.
+SIGNED_VALUE = re.compile(r"[-+][0-9]+([.,][0-9]+)*([eE][-+]?[0-9]+)?|-[0-9]+:[0-9]{2}:[0-9]{2}|-")
 
 
 class AnswerTable:
@@ -115,7 +116,13 @@ def _lines_above_the_data(sheet: "Sheet") -> Iterator[list[str]]:
 
 
 def _cue_cells(sheet: "Sheet", cells: list[str]) -> list[str]:
-    """Return cells of the cue as they are to be written."""
+    """Return cells of the cue so that a spreadsheet takes them as it took the cue's own.
+
+    A workbook marks `=1+1` as text, and CSV cannot, so there the cell is escaped. A text file has
+    no such mark to lose, and programs that read the answers need its cells unchanged.
+    """
+    if sheet.grid.from_workbook:
+        return [_escape_formula(cell) for cell in cells]
     return cells
 
 
@@ -142,6 +149,6 @@ def _probability_cell(answer: Answer, decimal_mark: str) -> str:
 @lru_cache(1000)
 def _escape_formula(cell: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    if FORMULA_START.match(cell) and not SIGNED_NUMBER.fullmatch(cell):
+    if FORMULA_START.match(cell) and not SIGNED_VALUE.fullmatch(cell):
         return f"'{cell}"
     return cell

@@ -24,6 +24,7 @@ class Grid(NamedTuple):
     delimiter: str
     sparse: bool = False  # a column that is absent is all zeros
     exact: bool = False  # the one line above is the header, and even an empty row is a row
+    from_workbook: bool = False  # a cell such as =1+1 was marked as text, and is no formula
 
     def rows(self, count: int) -> list[list[str]]:
         """Return the lines above, and then the first `count` rows."""

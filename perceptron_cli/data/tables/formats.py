@@ -44,7 +44,8 @@ def read_grid(data: Tabular, name: str, options: TableOptions, listener: Listene
     if isinstance(data, Frame):
         return _from_frame(data, name)
     if data.startswith(WORKBOOKS):
-        return _from_rows(_workbook(data, name, options.sheet, listener), name)
+        rows = _workbook(data, name, options.sheet, listener)
+        return _from_rows(rows, name)._replace(from_workbook=True)
     for what, start in OTHER_FILES.items():
         if re.match(start, data, re.S):
             raise InputError(f"{name} is {what}.")
