@@ -57,3 +57,50 @@ def test_an_input_under_another_name_is_refused_even_with_force(cli, memory, lin
     cli.refuses("recall w.npz", cue, "--plot photo.png --force", saying="one of the inputs")
     link(Path(memory).absolute(), "model.npy")
     cli.refuses("inspect w.npz --export model.npy --force", saying="one of the inputs")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv"])
+@pytest.mark.parametrize(
+    "cue",
+    [
+        "x,y\n1.5,2\n",
+        "x;y\n1,5;2\n",
+        "1.5,2\n",
+        "Größen\n\nx,y\n1.5,2\n",
+        "x,y,predicted\n1.5,2,a\n",
+    ],
+)
+def test_a_copy_of_our_table_of_answers_is_replaced(cli, cue, suffix):
+    rows = [f"{n}.5,{n % 3},{'ab'[n > 4]}" for n in range(10)]
+    Path("known.csv").write_text("\n".join(["x,y,kind", *rows]))
+    Path("cue.csv").write_text(cue, "utf-8")
+    cli("store known.csv -o w.npz --hidden none")
+    cli(f"recall w.npz cue.csv -o out{suffix}")
+    copy = Path(shutil.copyfile(f"out{suffix}", f"copy{suffix}"))
+    cli("recall w.npz known.csv -o", copy)
+    assert len(copy.read_text().splitlines()) == 11
+
+
+def test_a_copy_of_our_answers_for_pictures_is_replaced(cli, memory):
+    cli("recall w.npz samples/face.png -o out.csv")
+    shutil.copyfile("out.csv", "copy.csv")
+    cli("recall w.npz samples/face.png -o copy.csv")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        b"x,kind\n1,a\n",
+        b"x,predicted,probability\n1,a,0.97\n",
+        b"x,predicted,probability,checked\n1,a,0.9700,yes\n",
+        b"x,y,z\n1,2,3\nx,predicted,probability\n1,a,0.9700\n",
+        b"Written by perceptron-cli\n",
+        b"\xff\xfe\0" * 100_000,
+    ],
+    ids=range(6),
+)
+def test_a_table_of_the_users_is_replaced_only_with_force(cli, memory, table):
+    Path("mine.csv").write_bytes(table)
+    cli.refuses("recall w.npz samples/face.png -o mine.csv", saying="--force")
+    assert Path("mine.csv").read_bytes() == table
+    cli("recall w.npz samples/face.png -o mine.csv --force")

@@ -322,12 +322,6 @@ def test_times_are_numbers_and_a_row_of_totals_is_left_out(cli):
     )
 
 
-def test_answers_that_the_user_has_corrected_are_not_replaced(cli, expected):
-    cli("recall w.npz samples/new-fruit.csv -o out.csv")
-    Path("out.csv").write_bytes(Path("out.csv").read_bytes().replace(b",lemon,0", b",limes,0"))
-    cli.refuses("recall w.npz samples/new-fruit.csv -o out.csv", saying="--force")
-
-
 def test_a_long_column_of_money_on_every_other_row_is_numbers():
     rng = np.random.default_rng(0)
     prices, ratios = rng.permutation(12_000) + 1000, rng.normal(size=12_000)

@@ -12,14 +12,13 @@ import numpy as np
 
 from perceptron_cli.core.patterns import CACHED, blocks
 from perceptron_cli.data.files import replacing
-from perceptron_cli.data.signature import sign_table
+from perceptron_cli.data.signature import ANSWER_TITLES
 from perceptron_cli.errors import InputError
 from perceptron_cli.models.answers import Answer
 
 if TYPE_CHECKING:
     from perceptron_cli.data.tables.sheet import Sheet
 
-ANSWER_TITLES = ("predicted", "probability")
 FORMULA_START = re.compile(r"[\t\r]|\s*[-+=@]")
 # These begin as a formula does, but are none: -1.5, -1e-05, the duration -1:30:00, and a dash.
 SIGNED_VALUE = re.compile(r"[-+][0-9]+([.,][0-9]+)*([eE][-+]?[0-9]+)?|-[0-9]+:[0-9]{2}:[0-9]{2}|-")
@@ -60,7 +59,6 @@ class AnswerTable:
         encoding = "ascii" if text.isascii() else "utf-8-sig"
         with replacing(self.path) as file:
             file.write(text.encode(encoding, "backslashreplace"))
-        sign_table(self.path)
 
     def _delimiter(self) -> str:
         if self.path.suffix.lower() == ".tsv":
