@@ -5,6 +5,7 @@ import io
 import json
 import pickle
 import shutil
+import tracemalloc
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -205,6 +206,30 @@ def test_a_mutated_model_gives_answers_or_a_clear_error(cli, name, anew, place, 
     for line in (["recall w.npz", *cues], ["inspect w.npz"]):
         result = cli(*line, code=None)
         assert result.out if result.code < 2 else "error: " in result.err
+
+
+@pytest.mark.parametrize("source", ["faces samples/names", "album --hidden patches:8", "fruit.csv"])
+def test_no_forged_size_in_a_model_takes_much_memory(cli, source):
+    cli(f"store samples/{source} -o w.npz")
+    arrays = dict(np.load("w.npz"))
+    description = json.loads(arrays["perceptron"].item())
+    # The first items of a long list stand for the rest.
+    sizes = [
+        (parent, key)
+        for parent, key in places(description)
+        if type(parent[key]) is int and (isinstance(key, str) or key < 2)
+    ]
+    for parent, key in sizes:
+        true_size = parent[key]
+        parent[key] = 20_000_000
+        np.savez("forged.npz", **arrays | {"perceptron": json.dumps(description).encode()})
+        parent[key] = true_size
+        tracemalloc.start()
+        with suppress(InputError):
+            perceptron.load("forged.npz")
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert peak < 20_000_000, key
 
 
 def test_gzip_is_measured_before_it_is_unpacked(cli, monkeypatch):

@@ -132,13 +132,10 @@ def restored(saved: Saved) -> Model:
 
     data = None
     if saved.has("inputs") or kind is Memory:
-        data = _dataset(
-            saved,
-            data_kind(
-                encoding, np.zeros(0), np.repeat(np.arange(len(names)), counts), names, [], wanted
-            ),
-            fixed,
-        )
+        # The stored inputs must bear the counts out before any room is made for their labels.
+        values = saved.array("colours" if saved.has("colours") else "inputs", sum(counts), None)
+        labels = np.repeat(np.arange(len(names)), counts)
+        data = _dataset(saved, data_kind(encoding, values, labels, names, [], wanted), fixed)
     settings = Settings(**_fields(saved.part("settings"), SETTINGS))
     outcome = Outcome(**_fields(saved.part("outcome"), OUTCOME))
     need(settings.rule in ("exact", "hebb", "online"), "rule")
@@ -156,9 +153,8 @@ def restored(saved: Saved) -> Model:
 
 
 def _dataset(saved: Saved, data: Dataset, fixed: FixedLayer) -> Dataset:
-    """Fill in the inputs, and all that goes with them."""
+    """Check the stored inputs, and fill in all that goes with them."""
     count, shape = len(data.labels), data.encoding.shape
-    data.values = saved.array("colours" if saved.has("colours") else "inputs", count, None)
     if saved.has("features"):  # the pictures are then only thumbnails
         assert isinstance(data.encoding, Pictures), "bad features"
         data.embedding = Embedding(
