@@ -48,6 +48,7 @@ LIMITS = {
     "PAIRS": "`.npy` pairs",
     "NAMES": "names in folders",
     "COLUMNS": "columns of a table",
+    "SPARSE_SHEET_CELLS": "cells from A1",
     "UNITS": "units in a hidden layer",
     "HIDDEN_LAYERS": "| hidden layers |",
     "FILTERS": "filters in a patch layer",

@@ -4,9 +4,7 @@ import codecs
 import csv
 import io
 import re
-import zipfile
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
 
 import numpy as np
 import pyarrow
@@ -14,7 +12,7 @@ import pyarrow
 from perceptron_cli import limits
 from perceptron_cli.data.source import Frame, TableOptions, Tabular
 from perceptron_cli.data.tables.delimited import Grid, split
-from perceptron_cli.errors import InputError, listing
+from perceptron_cli.errors import InputError
 from perceptron_cli.listener import Listener
 
 MARKS = {
@@ -44,7 +42,9 @@ def read_grid(data: Tabular, name: str, options: TableOptions, listener: Listene
     if isinstance(data, Frame):
         return _from_frame(data, name)
     if data.startswith(WORKBOOKS):
-        rows = _workbook(data, name, options.sheet, listener)
+        from perceptron_cli.data.tables.workbook import read_workbook
+
+        rows = read_workbook(data, name, options.sheet, listener)
         return _from_rows(rows, name)._replace(from_workbook=True)
     for what, start in OTHER_FILES.items():
         if re.match(start, data, re.S):
@@ -99,62 +99,6 @@ def _from_rows(rows: Iterable[Sequence[object]], name: str) -> Grid:
     text = io.StringIO()
     csv.writer(text).writerows(rows)
     return split(text.getvalue().encode(), name, ",")
-
-
-def _workbook(
-    data: bytes, name: str, wanted: str | None, listener: Listener
-) -> Iterable[list[object]]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    try:
-        members = zipfile.ZipFile(io.BytesIO(data)).infolist() if data.startswith(b"PK") else []
-        limits.check(
-            sum(one.file_size for one in members),
-            limits.FILE_BYTES,
-            f"bytes in {name} when unpacked",
-        )
-        if any(one.filename.endswith(".npy") for one in members):
-            raise InputError(
-                f"{name} is an .npz archive, such as a model. "
-                "Save data with np.save, an array to a file."
-            )
-        if members and not any(re.match(r"xl/|content\.xml", one.filename) for one in members):
-            raise InputError(
-                f"{name} is a ZIP archive. Unpack it, and give the folder or the table in it."
-            )
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        shown = [
-            one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible
-        ]
-        found = (
-            [one for one in book.sheet_names if one.casefold() == wanted.casefold()]
-            if wanted
-            else shown
-        )
-        if not found:
-            raise InputError(f"{name} has no sheet {wanted}. It has {listing(book.sheet_names)}.")
-        if not wanted and shown[1:]:
-            listener.note(
-                f"Read the sheet {shown[0]} of {name}. --sheet chooses another: "
-                f"{listing(shown[1:])}."
-            )
-        sheet = book.get_sheet_by_name(found[0], load_merged_cells=False)
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(f"{name} is a damaged or locked workbook or archive ({error}).") from None
-    blank: list[list[object]] = [[]] * (sheet.start or (0, 0))[0]
-    return blank + [[_as_written(cell) for cell in row] for row in sheet.to_python()]
-
-
-def _as_written(cell: object) -> object:
-    """Return a cell as a spreadsheet shows it. Its numbers are all floats, shown to 15 digits."""
-    if isinstance(cell, float):
-        return f"{cell:.15g}"
-    if isinstance(cell, timedelta):
-        minutes, seconds = divmod(round(abs(cell.total_seconds())), 60)
-        return f"{'-' * (cell.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    if isinstance(cell, str) and cell.startswith("PT"):  # a duration in an .ods file
-        return re.sub(r"^PT(\d+)H(\d\d)M(\d\d)[.\d]*S$", r"\1:\2:\3", cell)
-    return str(cell).upper() if isinstance(cell, bool) else cell
 
 
 def _libsvm(text: str, name: str) -> Iterable[list[str]]:
