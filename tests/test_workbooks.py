@@ -96,3 +96,15 @@ def test_an_ods_file_may_end_in_empty_rows_but_not_in_a_far_stray_cell(cli):
     stray = '<table:table-cell office:value-type="float" office:value="1"/>'
     save_ods(examples(), f"{empty}<table:table-row>{gap}{stray}</table:table-row>")
     cli.refuses("store a.ods -o w.npz", saying=["a.ods", "row 1,000,022 and column 1,001"])
+
+
+@pytest.mark.parametrize(("value", "form"), [(-1e12, "yyyy-mm-dd"), (2e9, "[h]:mm:ss")])
+def test_an_impossible_date_or_duration_is_refused_in_one_line(start, value, form):
+    book = save_workbook(examples())
+    book.active["A5"] = value
+    book.active["A5"].number_format = form
+    book.save("a.xlsx")
+    process = start("store a.xlsx -o w.npz", text=True)
+    (line,) = process.communicate()[1].splitlines()
+    assert process.returncode == 2
+    assert line.startswith("error: a.xlsx has a date or a duration that is out of range")

@@ -1,8 +1,12 @@
 """Read the cells of one sheet of an .xlsx, .xls or .ods workbook."""
 
 import io
+import os
 import re
+import threading
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
@@ -11,6 +15,9 @@ from perceptron_cli import limits
 from perceptron_cli.data.tables.extent import Extent, check_extent, ods_extents, xlsx_extent
 from perceptron_cli.errors import InputError, listing
 from perceptron_cli.listener import Listener
+
+STDERR = 2
+_STDERR_LOCK = threading.Lock()  # Threads share the descriptor, and each must restore the real one.
 
 
 def read_workbook(
@@ -38,17 +45,46 @@ def _read_sheet(
     if archive and "content.xml" in members:
         for extent in ods_extents(archive):
             check_extent(extent, size, name)
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    with _reader_failures(f"{name} is a damaged workbook."):
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     sheet_name = _choose_sheet(book, name, wanted, listener)
     if archive and "xl/workbook.xml" in members:
         check_extent(xlsx_extent(archive, sheet_name), size, name)
-    sheet = book.get_sheet_by_name(sheet_name, load_merged_cells=False)
+    with _reader_failures(f"{name} has a damaged sheet, {sheet_name}."):
+        sheet = book.get_sheet_by_name(sheet_name, load_merged_cells=False)
     # The binary formats can be measured only now, which is still before the costliest step.
     check_extent(Extent(sheet.height, sheet.width), size, name)
 
+    with _reader_failures(
+        f"{name} has a date or a duration that is out of range, in the sheet {sheet_name}. "
+        "Mend the cell, which may show as ####, or format it as a number."
+    ):
+        rows = sheet.to_python()
     first_row = sheet.start[0] if sheet.start else 0
     blank_rows: list[list[object]] = [[]] * first_row
-    return blank_rows + [[_as_written(cell) for cell in row] for row in sheet.to_python()]
+    return blank_rows + [[_as_written(cell) for cell in row] for row in rows]
+
+
+@contextmanager
+def _reader_failures(message: str) -> Iterator[None]:
+    """Raise an `InputError` with this message if the workbook reader overflows or panics.
+
+    The reader is written in Rust, which prints a panic straight to the descriptor of stderr. So
+    that descriptor leads nowhere while the reader runs.
+    """
+    with _STDERR_LOCK, open(os.devnull, "wb") as nowhere:
+        real_stderr = os.dup(STDERR)
+        try:
+            os.dup2(nowhere.fileno(), STDERR)
+            yield
+        except BaseException as error:
+            # A panic is no `Exception`, and its class cannot be imported.
+            if isinstance(error, OverflowError) or type(error).__name__ == "PanicException":
+                raise InputError(message) from None
+            raise
+        finally:
+            os.dup2(real_stderr, STDERR)
+            os.close(real_stderr)
 
 
 def _refuse_other_archives(members: list[str], name: str) -> None:
