@@ -34,11 +34,30 @@ def expected(cli):
     return cli.scores("samples/fruit.csv")
 
 
-@pytest.mark.parametrize("parts", [("train", "test"), ("seen", "new"), ("training_set",)])
+@pytest.mark.parametrize(
+    "parts",
+    [("train", "test"), ("Training", "val_images"), ("seg_train", "seg_test"), ("training_set",)],
+)
 def test_a_data_set_in_parts_is_refused_with_the_part_to_give(cli, parts):
     for part, count in zip(parts, (2, 1), strict=False):
         folder(f"data/{part}", [f"{name}/{n}.png" for name in "ab" for n in range(count)])
     cli.refuses("store data -o w.npz", saying=f"data/{parts[0]}.")
+
+
+@pytest.mark.parametrize(
+    "folders",
+    [
+        ["cat/2023", "cat/2024", "fox/2023"],
+        ["cat/2023", "cat/2024", "fox/2023", "fox/2024"],
+        ["freight_train", "steam_train"],
+        ["negative test", "positive test"],
+        ["bus/2023", "train/2023", "train/2024"],
+    ],
+)
+def test_the_top_folders_are_the_names(folders):
+    folder("album", [f"{place}/{n}.png" for place in folders for n in range(2)])
+    names = sorted({place.partition("/")[0] for place in folders})
+    assert list(perceptron.store("album", hidden="none").names) == names
 
 
 def test_folders_within_a_name_are_still_that_name(cli):

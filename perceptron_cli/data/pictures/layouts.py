@@ -20,8 +20,9 @@ from perceptron_cli.models.names import ABSENT, name_key, places_in
 if TYPE_CHECKING:
     from perceptron_cli.data.tables.sheet import Sheet
 
-PARTS = re.compile(
-    r"(.*[ _-])?(train(ing)?|test(ing)?|val(id(ation)?)?)([ _-]?(set|data|images))?", re.I
+# A part of a data set, such as train, test_set or seg_val. Its prefix is the data set's name.
+PART_NAME = re.compile(
+    r"(?P<prefix>.*[ _-]|)(train(ing)?|test(ing)?|val(id(ation)?)?)([ _-]?(set|data|images))?", re.I
 )
 NUMBERED_STEM = re.compile(
     r"""
@@ -83,24 +84,26 @@ def _refuse_empty_sub_folders(source: str, groups: Groups) -> None:
             raise InputError(f"{entry.path} has no pictures. Add some, or remove the folder.")
 
 
-def _refuse_parts(source: str, groups: dict[str, list[str]]) -> None:
-    """Refuse sub-folders that are the parts of a data set, such as train and test."""
-    skipped = len(Path(source).parts) + 1
-    inner = {
-        top: {(*Path(folder).parts[skipped:], "")[0] for folder in {*map(os.path.dirname, paths)}}
-        for top, paths in groups.items()
-    }
-    nested = [top for top, folders in inner.items() if len(folders) > 1 and "" not in folders]
-    shared = len(nested) == len(groups) and len(set.intersection(*inner.values())) > 1
-    parts = [top for top in groups if PARTS.fullmatch(top)]
-    if shared or {*nested} & {*parts} or len(parts) == len(groups) > 1:
-        best = max(nested or parts, key=lambda top: ("train" in top.lower(), len(groups[top])))
-        raise InputError(
-            f"{source} looks like a data set in parts: {listing(list(groups))}. "
-            "Give one of them, such as "
-            f"{os.path.join(source, best)}. If they are the names, put the pictures straight "
-            "into folders that are not called train or test."
-        )
+def _refuse_parts(source: str, groups: Groups) -> None:
+    """Refuse sub-folders whose names differ only in a word such as train or test."""
+    parts_by_prefix: dict[str, list[str]] = {}
+    for name in groups:
+        if match := PART_NAME.fullmatch(name):
+            parts_by_prefix.setdefault(name_key(match["prefix"]), []).append(name)
+    for parts in parts_by_prefix.values():
+        part = max(parts, key=lambda name: ("train" in name.lower(), len(groups[name])))
+        path = os.path.join(source, part)
+        # A data set may have only one part, which then holds a folder for each name.
+        is_only_part = len(groups) == 1 and _has_several_folders(groups[part])
+        if len(parts) > 1 or is_only_part:
+            raise InputError(
+                f"{source} looks like a data set in parts: {listing(parts)}. Give one of them, "
+                f"such as {path}. If they are the names, rename the folders."
+            )
+
+
+def _has_several_folders(paths: list[str]) -> bool:
+    return len({os.path.dirname(path) for path in paths}) > 1
 
 
 def _name_loose_files(
