@@ -1,16 +1,21 @@
-"""`recall --sort-into`: copy each picture to the folder of its name, and lose nothing."""
+"""`recall --sort-into`: copy each picture to the folder of its name, and read such folders back."""
 
 import filecmp
 import os
 import re
 import shutil
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import unquote
 
 from perceptron_cli.data.files import check_writable, replacing
 from perceptron_cli.errors import InputError
 
 UNKNOWN = "unknown"  # the folder for pictures that got no name
+# This file tells a sorted folder from one in which the user has a name or strangers called unknown.
+MARKER = ".perceptron-sorted"
+MARKER_TEXT = b"While this file is here, perceptron does not take the folder unknown for a name.\n"
 UNSAFE_CHARACTER = re.compile(
     r"""
       [<>:"/\\|?*\x00-\x1f]  # Some system forbids these.
@@ -49,7 +54,29 @@ class Sorter:
                 f"{sub_folder} is a link out of {self.folder}, so nothing is copied there."
             )
         sub_folder.mkdir(parents=True, exist_ok=True)
+        if not is_sorted_folder(self.folder):
+            (self.folder / MARKER).write_bytes(MARKER_TEXT)
         _copy_once(source, sub_folder)
+
+
+def is_sorted_folder(folder: str | Path) -> bool:
+    """Say whether `--sort-into` has put pictures into this folder."""
+    return os.path.lexists(Path(folder, MARKER))
+
+
+def original_names(sub_folders: Sequence[str], known: Sequence[str]) -> list[str]:
+    """Return the name that each sub-folder of a sorted folder stands for.
+
+    A name that was shortened can be found only among the model's `known` names.
+    """
+    known_by_folder = {_folder_name(name): name for name in known}
+    return [known_by_folder.get(folder) or _unescaped(folder) for folder in sub_folders]
+
+
+def _unescaped(folder: str) -> str:
+    """Undo `_folder_name`. A folder that it cannot have named is the user's, and keeps its name."""
+    name = unquote(folder)
+    return name if _folder_name(name) == folder else folder
 
 
 def _copy_once(source: Path, folder: Path) -> None:

@@ -12,6 +12,7 @@ from perceptron_cli.core.patterns import Array
 from perceptron_cli.data.arrays import label_texts
 from perceptron_cli.data.files import contents
 from perceptron_cli.data.pictures.folders import composed, entries, picture_files, stem
+from perceptron_cli.data.sorting import UNKNOWN, is_sorted_folder, original_names
 from perceptron_cli.data.source import Given, TableOptions
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.listener import Listener
@@ -68,10 +69,35 @@ def named_files(source: str, known: Sequence[str], by_stem: bool, listener: List
         )
     if loose:
         return _name_loose_files(loose, known, by_stem, listener)
+    if is_sorted_folder(source):
+        return _name_sorted_files(source, by_sub_folder, known, listener)
     _refuse_empty_sub_folders(source, by_sub_folder)
     if not _any_known(list(by_sub_folder), known):
         _refuse_parts(source, by_sub_folder)
     return Named(by_sub_folder, album=True)
+
+
+def _name_sorted_files(
+    source: str, by_sub_folder: Groups, known: Sequence[str], listener: Listener
+) -> Named:
+    """Name the pictures in a folder that `--sort-into` made, and skip those that got no name.
+
+    A sub-folder may be empty here, since users correct the sorting by moving pictures.
+    """
+    named = {folder: paths for folder, paths in by_sub_folder.items() if folder != UNKNOWN}
+    unknown_folder = os.path.join(source, UNKNOWN)
+    advice = "Move each to the folder of its name."
+    if not named:
+        raise InputError(f"{source} has pictures only in {unknown_folder}. {advice}")
+    if UNKNOWN in by_sub_folder:
+        pictures = counted(len(by_sub_folder[UNKNOWN]), "picture")
+        listener.note(
+            f"Skipped {pictures} in {unknown_folder}, which --sort-into could not name. {advice}"
+        )
+    groups: Groups = {}
+    for name, paths in zip(original_names(list(named), known), named.values(), strict=True):
+        groups.setdefault(name, []).extend(paths)
+    return Named(groups, album=True)
 
 
 def _any_known(names: Sequence[str], known: Sequence[str]) -> bool:
@@ -124,6 +150,8 @@ def _name_loose_files(
 
     folder = Path(os.path.abspath(paths[0])).parent
     folder_name = composed(folder.name)
+    if is_sorted_folder(folder.parent):
+        (folder_name,) = original_names([folder_name], known)
     if _any_known([folder_name], known):
         return Named({folder_name: paths}, album=True)
 
