@@ -138,7 +138,8 @@ def recalled(path: Path, rows: Sequence[Sequence[tuple[str, Array]]], encoding: 
                     axes.barh(range(len(places)), values[places], color=BLUE)
                     name_ticks(axes, None, [names[place] for place in places])
                     axes.xaxis.set_major_locator(MaxNLocator(3))
-                    axes.set(xlabel="deviations from the mean", yinverted=True)
+                    axes.set(xlabel="deviations from the mean")
+                    axes.yaxis.set_inverted(True)
                 else:
                     axes.stairs(values, np.arange(len(values) + 1) - 0.5, fill=True, color=BLUE)
                     axes.set(xlabel="unit", ylabel="value")
