@@ -9,8 +9,6 @@ import numpy as np
 from peers.idx import read_idx
 from PIL import Image
 
-from perceptron_cli.show.lettering import draw_card
-
 DATA = Path(os.environ["BENCHMARK_DATA"])
 FASHION = Path(os.environ["BENCHMARK_FASHION"])
 TRAIN = (FASHION / "train-images-idx3-ubyte.gz", FASHION / "train-labels-idx1-ubyte.gz")
@@ -41,6 +39,8 @@ def nested_folder(folder, people, suffix="pgm"):
 
 @cache
 def orl_pairs():
+    from perceptron_cli.show.lettering import draw_card
+
     cards = [draw_card(f"Person {number + 1}") for number in range(40)]
     return flat_folder("faces", orl()[:, 0]), flat_folder("names", cards, "png")
 

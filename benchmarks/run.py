@@ -10,6 +10,7 @@ from pathlib import Path
 from harness import best_environment
 
 SECTIONS = {
+    "frozen": "frozen",
     **dict.fromkeys(("faces", "repair", "digits", "tables", "rosenblatt"), "accuracy"),
     **dict.fromkeys(("flowers", "cifar", "paper", "forward_pass"), "photos"),
     **dict.fromkeys(("pretrained", "arrays", "answers", "hard"), "jobs"),
