@@ -10,7 +10,7 @@ from harness import accuracy, duration, faster, header, ours, peer, race, row, r
 from photos import flower_split
 from speed import COLUMNS, multiply_rate
 
-from perceptron_cli.hidden.pretrained import SIDE, PretrainedLayer
+from perceptron_cli.layers.pretrained import SIDE, PretrainedLayer
 
 
 def _right(output):

@@ -156,7 +156,7 @@ def paper():
 
 def forward_pass():
     """Compare the pretrained layer with `transformers`, on the same pixels."""
-    from perceptron_cli.hidden.pretrained import SIDE, PretrainedLayer
+    from perceptron_cli.layers.pretrained import SIDE, PretrainedLayer
 
     photos = np.array(
         [Image.open(p).convert("RGB").resize((SIDE, SIDE)) for p in _flowers()[0][::40]]

@@ -14,19 +14,19 @@ import numpy as np
 from perceptron_cli import checks
 from perceptron_cli.core.activations import Activation, Function
 from perceptron_cli.core.pixels import RECOGNISER_PIXELS
-from perceptron_cli.data.model_file import archive
-from perceptron_cli.data.own_activation import attached, named_activation
-from perceptron_cli.data.source import Source, TableOptions
 from perceptron_cli.errors import BadCue, InputError, as_input_error, listing
+from perceptron_cli.inputs.dataset import Dataset, Pairs
 from perceptron_cli.listener import SILENT, Listener
-from perceptron_cli.models.answers import Answer, Answers
-from perceptron_cli.models.dataset import Dataset, Pairs
-from perceptron_cli.models.model import Model
-from perceptron_cli.models.settings import Settings
+from perceptron_cli.model.answers import Answer, Answers
+from perceptron_cli.model.model import Model
+from perceptron_cli.model.settings import Settings
+from perceptron_cli.read.own_activation import attached, named_activation
+from perceptron_cli.read.source import Source, TableOptions
 from perceptron_cli.repair.speckle import speckle
+from perceptron_cli.write.model_file import archive
 
 if TYPE_CHECKING:
-    from perceptron_cli.data.cues import Cues
+    from perceptron_cli.read.cues import Cues
 
 File = str | os.PathLike[str]
 Data = Any  # whatever `data.objects` takes
@@ -174,8 +174,8 @@ def recall_batches(
     listener: Listener,
 ) -> Iterator[tuple["Cues", Answers] | BadCue]:
     """Yield answers as they are found, with an error in the place of a cue that cannot be read."""
-    from perceptron_cli.data.cues import read_cues
-    from perceptron_cli.data.objects import each_given
+    from perceptron_cli.read.cues import read_cues
+    from perceptron_cli.read.objects import each_given
 
     checks.one_of(raw=raw, guess=guess, threshold=threshold)
     checks.number("--threshold", threshold)
@@ -228,7 +228,7 @@ def evaluate(
     listener: Listener = SILENT,
 ) -> Any:
     """Return how the model names inputs whose names are known, or a list for a list of `noise`."""
-    from perceptron_cli.models import evaluation
+    from perceptron_cli.model import evaluation
 
     levels = [checks.number("--noise", level, 0, 1) or 0.0 for level in np.ravel(noise).tolist()]
     model = attached(model, activation)
@@ -253,7 +253,7 @@ def add(
     listener: Listener = SILENT,
 ) -> Model:
     """Return the model with more pictures in it."""
-    from perceptron_cli.models.editing import merged, stored_pictures
+    from perceptron_cli.model.editing import merged, stored_pictures
 
     old, function = stored_pictures(model), attached(model, activation).network.output.activation
     new = _read(_source(inputs, targets, pair, _table(label, encoding, sheet)), old, listener)
@@ -270,7 +270,7 @@ def forget(
     listener: Listener = SILENT,
 ) -> Model:
     """Return the model without these names and their pictures."""
-    from perceptron_cli.models.editing import stored_pictures, without
+    from perceptron_cli.model.editing import stored_pictures, without
 
     data = without(stored_pictures(model), [str(name) for name in np.ravel(names)])
     function = attached(model, activation).network.output.activation
@@ -309,7 +309,7 @@ def _source(
     binarize: bool = False,
     settings: Settings | None = None,
 ) -> Source:
-    from perceptron_cli.data.objects import given
+    from perceptron_cli.read.objects import given
 
     source = Source(
         given(inputs),
@@ -324,7 +324,7 @@ def _source(
 
 
 def _read(source: Source, like: Model | Dataset | None, listener: Listener) -> Dataset:
-    from perceptron_cli.data.datasets import read_dataset
+    from perceptron_cli.read.datasets import read_dataset
 
     with as_input_error():
         return read_dataset(
@@ -343,9 +343,9 @@ def _fit(
     if settings.colour is not None and data.values.ndim == 2:
         raise InputError("--colour and --grey are for pictures, and these inputs are numbers.")
     if isinstance(data, Pairs):
-        from perceptron_cli.models.fit_memory import fit_memory
+        from perceptron_cli.memory.fit import fit_memory
 
         return fit_memory(data, settings, activation, start, listener)
-    from perceptron_cli.models.fit_recogniser import fit_recogniser
+    from perceptron_cli.recogniser.fit import fit_recogniser
 
     return fit_recogniser(data, settings, activation, start, listener)

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from perceptron_cli.cli.main import run
-from perceptron_cli.hidden.pretrained import PretrainedLayer
-from perceptron_cli.hidden.weights import NoWeights
+from perceptron_cli.layers.pretrained import PretrainedLayer
+from perceptron_cli.layers.weights import NoWeights
 from perceptron_cli.listener import SILENT
 
 settings.register_profile(

@@ -9,7 +9,7 @@ from material import photo, save, save_pairs
 from PIL import Image, ImageDraw, ImageOps
 
 import perceptron_cli as perceptron
-from perceptron_cli.hidden.colour_patches import ColourPatchLayer
+from perceptron_cli.layers.colour_patches import ColourPatchLayer
 
 COLOURS = {"red": (200, 40, 40), "green": (20, 130, 30), "blue": (50, 70, 250)}
 

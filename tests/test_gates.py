@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from perceptron_cli.errors import InputError
-from perceptron_cli.gates.design import design
-from perceptron_cli.gates.expressions import parse_expression
-from perceptron_cli.gates.units import find_proof
+from perceptron_cli.teach.design import design
+from perceptron_cli.teach.expressions import parse_expression
+from perceptron_cli.teach.units import find_proof
 
 ROWS = np.array(list(product((0, 1), repeat=8)))
 

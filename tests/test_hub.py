@@ -16,9 +16,9 @@ import numpy as np
 import pytest
 from material import photo, save
 
-from perceptron_cli.hidden import hub
-from perceptron_cli.hidden.hub import HubFile
-from perceptron_cli.hidden.weights import NoWeights, load_verified, verified_path
+from perceptron_cli.layers import hub
+from perceptron_cli.layers.hub import HubFile
+from perceptron_cli.layers.weights import NoWeights, load_verified, verified_path
 from perceptron_cli.listener import SILENT
 
 CONTENT = bytes(range(256)) * 400

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from material import photo, save
 
-from perceptron_cli.data.locking import locked
 from perceptron_cli.listener import SILENT
+from perceptron_cli.write.locking import locked
 
 
 def lock_files():
@@ -66,7 +66,7 @@ def test_the_lock_dies_with_its_process(cli, memory, ending):
     script = (
         "import pathlib, socket, time\n"
         "socket.gethostname = lambda: 'another-host'\n"
-        "from perceptron_cli.data.locking import locked\n"
+        "from perceptron_cli.write.locking import locked\n"
         "from perceptron_cli.listener import SILENT\n"
         "with locked(pathlib.Path('w.npz'), SILENT):\n"
         "    print('held', flush=True)\n"

@@ -18,8 +18,8 @@ from material import folder, idx, photo, save, save_pairs, signs
 from PIL import Image
 
 import perceptron_cli as perceptron
-from perceptron_cli.data.arrays import parse_array
 from perceptron_cli.errors import InputError
+from perceptron_cli.read.arrays import parse_array
 
 RELEASED = Path(__file__).parent / "data/released"
 ANSWERS = json.loads((RELEASED / "answers.json").read_text())
@@ -233,7 +233,7 @@ def test_no_forged_size_in_a_model_takes_much_memory(cli, source):
 
 
 def test_gzip_is_measured_before_it_is_unpacked(cli, monkeypatch):
-    monkeypatch.setattr("perceptron_cli.data.files.UNPACKED_AT_ONCE", 100)
+    monkeypatch.setattr("perceptron_cli.write.files.UNPACKED_AT_ONCE", 100)
     Path("a.gz").write_bytes(gzip.compress(Path("samples/fruit.csv").read_bytes()))
     assert cli.json("store a.gz -o w.npz")[0]["examples"] == 120
     monkeypatch.setattr("perceptron_cli.limits.FILE_BYTES", 2000)

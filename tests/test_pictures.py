@@ -8,7 +8,7 @@ import pytest
 from material import folder, grey, photo, save
 from PIL import Image, ImageCms
 
-from perceptron_cli.data.pictures.reading import read_picture
+from perceptron_cli.read.pictures.reading import read_picture
 
 PHOTO = photo(0)
 IMAGE = Image.fromarray(PHOTO)
@@ -170,5 +170,5 @@ def test_a_tiff_says_what_its_white_is():
 def test_a_huge_picture_is_flattened_in_strips_to_the_same_pixels(monkeypatch):
     path = str(save("a.png", np.dstack([photo(n, 1500, 1100) for n in range(4)])))
     whole = read_picture(path, (30, 40, 3)).pixels.astype(int)
-    monkeypatch.setattr("perceptron_cli.data.pictures.reading.HUGE", 1000)
+    monkeypatch.setattr("perceptron_cli.read.pictures.reading.HUGE", 1000)
     assert np.abs(read_picture(path, (30, 40, 3)).pixels - whole).mean() < 1

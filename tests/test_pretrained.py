@@ -11,7 +11,7 @@ from safetensors.numpy import save_file
 
 import perceptron_cli as perceptron
 from perceptron_cli.core.transformer import Transformer
-from perceptron_cli.hidden.pretrained import PretrainedLayer
+from perceptron_cli.layers.pretrained import PretrainedLayer
 
 ATTENTION = [f"attention.attention.{part}" for part in ("query", "key", "value")]
 

@@ -154,7 +154,7 @@ def test_a_model_comes_through_a_pipe(start, memory):
 
 
 def test_an_unexpected_error_gives_exit_2_and_no_traceback(cli, monkeypatch):
-    monkeypatch.setattr("perceptron_cli.core.capacity.cover", lambda *_: 1 / 0)
+    monkeypatch.setattr("perceptron_cli.teach.capacity.cover", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         cli("capacity --inputs 2 --trials 1")
     monkeypatch.delenv("PERCEPTRON_DEBUG")

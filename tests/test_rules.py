@@ -15,7 +15,7 @@ from perceptron_cli.core.network import Layer, Network
 from perceptron_cli.core.online import ExampleLearner, PairLearner, online_rule
 from perceptron_cli.core.patterns import binarize, overlaps, squared_distances, to_grey, to_patterns
 from perceptron_cli.core.ridge import solve_ridge
-from perceptron_cli.hidden.patches import PatchLayer
+from perceptron_cli.layers.patches import PatchLayer
 from perceptron_cli.listener import SILENT
 
 SHAPES = [(4, 30, 7), (20, 30, 2), (50, 12, 3)]  # factored, dense from the M side, N side

@@ -12,8 +12,8 @@ import pytest
 from material import FRUIT, folder, photo, save
 
 import perceptron_cli as perceptron
-from perceptron_cli.data.tables.cells import number
-from perceptron_cli.data.tables.dates import NO_DATE, readings
+from perceptron_cli.read.tables.cells import number
+from perceptron_cli.read.tables.dates import NO_DATE, readings
 
 ROWS = [line.split(",") for line in FRUIT.splitlines()]
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from transcripts import on_terminal
 
-from perceptron_cli.core.margin import widest_margin
+from perceptron_cli.teach.margin import widest_margin
 
 TENTHS = st.integers(-20, 20).map(lambda n: Fraction(n, 10))
 

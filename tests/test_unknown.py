@@ -6,7 +6,7 @@ from material import folder, photo, save
 from PIL import Image
 
 import perceptron_cli as perceptron
-from perceptron_cli.models.views import scarce
+from perceptron_cli.recogniser.augmentation import scarce
 from perceptron_cli.show.lettering import draw_card
 
 

@@ -37,7 +37,7 @@ def activations(
     import numpy as np
 
     from perceptron_cli.core.activations import FUNCTIONS
-    from perceptron_cli.show import activations as show
+    from perceptron_cli.show.terminal import activations as show
 
     options.check_plot(plot, force)
     name = (function or "softmax").lower()
@@ -60,7 +60,7 @@ def activations(
     inputs = _numbers(values or (EXAMPLE if name == "softmax" else [str(x) for x in range(-5, 6)]))
     outputs = apply(name, inputs)
     if plot:
-        from perceptron_cli.show import plots
+        from perceptron_cli.show.plots import curves as plots
 
         if values:
             plots.applied(

@@ -22,9 +22,9 @@ def add(
     Example: perceptron add w.npz more-faces/ more-names/
     """
     from perceptron_cli import api
-    from perceptron_cli.data.locking import locked
-    from perceptron_cli.show.output import Reporter
-    from perceptron_cli.show.reports import report
+    from perceptron_cli.show.terminal.output import Reporter
+    from perceptron_cli.show.terminal.reports import report
+    from perceptron_cli.write.locking import locked
 
     with Reporter() as listener, locked(model, listener):
         changed = api.add(

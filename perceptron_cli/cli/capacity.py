@@ -20,9 +20,9 @@ def capacity(
 
     Example: perceptron capacity --inputs 30 --plot capacity.png
     """
-    from perceptron_cli.core.capacity import measure
-    from perceptron_cli.show import capacity as show
-    from perceptron_cli.show.output import Reporter, record
+    from perceptron_cli.show.terminal import capacity as show
+    from perceptron_cli.show.terminal.output import Reporter, record
+    from perceptron_cli.teach.capacity import measure
 
     limits.check(inputs, limits.CAPACITY_INPUTS, "--inputs")
     limits.check(trials, limits.TRIALS, "--trials")
@@ -30,7 +30,7 @@ def capacity(
     with Reporter() as reporter:
         loads = measure(inputs, trials, seed, reporter)
     if plot:
-        from perceptron_cli.show import plots
+        from perceptron_cli.show.plots import curves as plots
 
         plots.capacity(plot, loads)
     if as_json:

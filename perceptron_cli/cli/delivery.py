@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.data.cues import Cues
-from perceptron_cli.data.files import check_output, is_folder
 from perceptron_cli.errors import BadCue
-from perceptron_cli.models.answers import Answer, Answers
-from perceptron_cli.models.model import Model
-from perceptron_cli.show import answers as show
-from perceptron_cli.show.output import Reporter, on_terminal
-from perceptron_cli.show.pipes import exit_if_stdout_closed
+from perceptron_cli.model.answers import Answer, Answers
+from perceptron_cli.model.model import Model
+from perceptron_cli.read.cues import Cues
+from perceptron_cli.show.terminal import answers as show
+from perceptron_cli.show.terminal.output import Reporter, on_terminal
+from perceptron_cli.show.terminal.pipes import exit_if_stdout_closed
+from perceptron_cli.write.files import check_output, is_folder
 
 MOST_DRAWN = 4  # cues, in the terminal
 MOST_PLOTTED = 12
@@ -43,7 +43,7 @@ class Screen(Outlet):
         if not (self.draws and len(cues.names) <= MOST_DRAWN and answers.cues.ndim > 2):
             print("\n".join(map(self.tell, each)))
             return
-        from perceptron_cli.show.sketches import pictures
+        from perceptron_cli.show.terminal.sketches import pictures
 
         for row, answer in enumerate(each):
             pictures(show.panels(self.model, answers, row, self.clean))
@@ -63,7 +63,7 @@ class Outputs(Outlet):
     def __init__(
         self, model: Model, option: str, inputs: list[str], clean: bool, force: bool
     ) -> None:
-        from perceptron_cli.data.outputs import Destination
+        from perceptron_cli.write.outputs import Destination
 
         self.model, self.clean = model, clean
         self.destination = Destination(option, inputs[0], inputs[1:], force)
@@ -85,7 +85,7 @@ class Outputs(Outlet):
 
 class Spreadsheet(Outlet):
     def __init__(self, path: Path, inputs: list[str], force: bool) -> None:
-        from perceptron_cli.data.answer_table import AnswerTable
+        from perceptron_cli.write.answer_table import AnswerTable
 
         check_output(path, [path.suffix.lower()], inputs, force)
         self.table = AnswerTable(path)
@@ -102,7 +102,7 @@ class Spreadsheet(Outlet):
 
 class Folders(Outlet):
     def __init__(self, folder: Path) -> None:
-        from perceptron_cli.data.sorting import Sorter
+        from perceptron_cli.write.sorting import Sorter
 
         self.sorter = Sorter(folder)
 
@@ -123,7 +123,7 @@ class Plot(Outlet):
             )
 
     def finish(self, reporter: Reporter) -> None:
-        from perceptron_cli.show.plots import recalled
+        from perceptron_cli.show.plots.curves import recalled
 
         if self.rows:
             recalled(self.path, self.rows[:MOST_PLOTTED], self.model.encoding)

@@ -31,9 +31,9 @@ def evaluate(
     Example: perceptron evaluate people.npz new-photos/ --noise 0,0.1,0.3
     """
     from perceptron_cli import api
-    from perceptron_cli.data.own_activation import attached
-    from perceptron_cli.show import evaluations as show
-    from perceptron_cli.show.output import Reporter, record
+    from perceptron_cli.read.own_activation import attached
+    from perceptron_cli.show.terminal import evaluations as show
+    from perceptron_cli.show.terminal.output import Reporter, record
 
     try:
         levels = [float(level) for level in noise.split(",")]
@@ -56,7 +56,7 @@ def evaluate(
             listener=listener,
         )
     if plot:
-        from perceptron_cli.show.evaluation_plots import evaluation
+        from perceptron_cli.show.plots.evaluation import evaluation
 
         evaluation(plot, ready, results)
     if as_json:

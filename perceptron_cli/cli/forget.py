@@ -18,9 +18,9 @@ def forget(
     Example: perceptron forget w.npz cat robot
     """
     from perceptron_cli import api
-    from perceptron_cli.data.locking import locked
-    from perceptron_cli.show.output import Reporter
-    from perceptron_cli.show.reports import report
+    from perceptron_cli.show.terminal.output import Reporter
+    from perceptron_cli.show.terminal.reports import report
+    from perceptron_cli.write.locking import locked
 
     with Reporter() as listener, locked(model, listener):
         changed = api.forget(api.load(model), names, activation=activation, listener=listener)

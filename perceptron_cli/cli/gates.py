@@ -7,8 +7,8 @@ from perceptron_cli.cli import options
 from perceptron_cli.errors import InputError
 
 if TYPE_CHECKING:
-    from perceptron_cli.gates.learning import Learning
-    from perceptron_cli.gates.units import Gate
+    from perceptron_cli.teach.learning import Learning
+    from perceptron_cli.teach.units import Gate
 
 
 def gates(
@@ -42,8 +42,8 @@ def gates(
 
     Example: perceptron gates --xor
     """
-    from perceptron_cli.gates.units import CLASSIC, find_proof
-    from perceptron_cli.show import gates as show
+    from perceptron_cli.show.terminal import gates as show
+    from perceptron_cli.teach.units import CLASSIC, find_proof
 
     options.check_plot(plot, force, film=learn)
     if not learn and (weights, bias, rate) != (None, None, None):
@@ -51,8 +51,8 @@ def gates(
     flags = (and_, or_, nand, xor, nor, xnor, not_)
     chosen = [gate for gate, flag in zip(CLASSIC.values(), flags, strict=True) if flag]
     if expression is not None or table is not None:
-        from perceptron_cli.gates.design import design
-        from perceptron_cli.gates.expressions import parse_bits, parse_expression
+        from perceptron_cli.teach.design import design
+        from perceptron_cli.teach.expressions import parse_bits, parse_expression
 
         for text, parse in ((expression, parse_expression), (table, parse_bits)):
             chosen += [] if text is None else [design(text, *parse(text))]
@@ -62,11 +62,11 @@ def gates(
 
     results: Sequence[tuple[Gate, Learning | None]] = [(gate, None) for gate in chosen]
     if learn:
-        from perceptron_cli.gates import learning
+        from perceptron_cli.teach import learning
 
         results = [learning.learn(gate, weights, bias, rate, seed) for gate in chosen]
     if plot:
-        from perceptron_cli.show.gate_plots import gate_plot
+        from perceptron_cli.show.plots.gates import gate_plot
 
         gate_plot(
             plot,

@@ -21,10 +21,10 @@ def inspect(
     Example: perceptron inspect w.npz --plot weights.png
     """
     from perceptron_cli import api
-    from perceptron_cli.data import files
-    from perceptron_cli.models.inspection import capacity, most_alike, stored_overlaps
-    from perceptron_cli.show import models
-    from perceptron_cli.show.output import Reporter, facts, record
+    from perceptron_cli.model.inspection import capacity, most_alike, stored_overlaps
+    from perceptron_cli.show.terminal import models
+    from perceptron_cli.show.terminal.output import Reporter, facts, record
+    from perceptron_cli.write import files
 
     options.check_plot(plot, force, model_path)
     model = api.load(model_path)
@@ -42,7 +42,7 @@ def inspect(
     overlap, names = stored_overlaps(model)
     alike = [] if overlap is None else most_alike(overlap, names, 3)
     if plot:
-        from perceptron_cli.show.weight_plots import inspection
+        from perceptron_cli.show.plots.weights import inspection
 
         inspection(plot, model, overlap, names)
     if as_json:

@@ -11,7 +11,7 @@ import typer
 
 from perceptron_cli import __version__
 from perceptron_cli.errors import InputError, describe
-from perceptron_cli.show import pipes
+from perceptron_cli.show.terminal import pipes
 
 INTERRUPTED_STATUS = 130
 
@@ -90,7 +90,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
         message = f"Unexpected {error!r}. This is a bug; PERCEPTRON_DEBUG=1 shows where."
     else:
         return 0
-    from perceptron_cli.show.output import escaped
+    from perceptron_cli.show.terminal.output import escaped
 
     print(f"error: {escaped(message)}", file=sys.stderr)
     return 2

@@ -54,10 +54,10 @@ def recall(
     """
     from perceptron_cli import api
     from perceptron_cli.cli import delivery
-    from perceptron_cli.data.own_activation import attached
-    from perceptron_cli.data.source import TableOptions
-    from perceptron_cli.show import answers as show
-    from perceptron_cli.show.output import Reporter
+    from perceptron_cli.read.own_activation import attached
+    from perceptron_cli.read.source import TableOptions
+    from perceptron_cli.show.terminal import answers as show
+    from perceptron_cli.show.terminal.output import Reporter
 
     options.check_plot(plot, force, model, output, *cues)
     ready, inputs = attached(api.load(model), activation), [str(model), *cues]

@@ -37,9 +37,9 @@ def store(
     Example: perceptron store faces/ names/ -o w.npz
     """
     from perceptron_cli import api
-    from perceptron_cli.data.model_file.archive import check_output
-    from perceptron_cli.show.output import Reporter
-    from perceptron_cli.show.reports import report
+    from perceptron_cli.show.terminal.output import Reporter
+    from perceptron_cli.show.terminal.reports import report
+    from perceptron_cli.write.model_file.archive import check_output
 
     check_output(output, inputs, targets)
     with Reporter() as listener:

@@ -40,12 +40,12 @@ def trace(
 
     Example: perceptron trace and.csv --weights 0.3,-0.1 --bias -0.2 --rate 0.1
     """
-    from perceptron_cli.core.margin import widest_margin
-    from perceptron_cli.data.source import TableOptions
-    from perceptron_cli.data.tables.exercise import read_exercise
-    from perceptron_cli.gates import trace as tracing
-    from perceptron_cli.show import traces as show
-    from perceptron_cli.show.output import Reporter
+    from perceptron_cli.read.source import TableOptions
+    from perceptron_cli.read.tables.exercise import read_exercise
+    from perceptron_cli.show.terminal import traces as show
+    from perceptron_cli.show.terminal.output import Reporter
+    from perceptron_cli.teach import trace as tracing
+    from perceptron_cli.teach.margin import widest_margin
 
     checks.one_of(**{"bias": bias, "no-bias": no_bias})
     checks.number("--at-zero", at_zero, -1, 1)
@@ -61,7 +61,7 @@ def trace(
         exact, targets, rule, start, bool(margin), epochs, seed if shuffle else None
     )
     if plot:
-        from perceptron_cli.show.trace_plots import moving_line
+        from perceptron_cli.show.plots.traces import moving_line
 
         moving_line(plot, run, inputs, labels)
     if as_json:

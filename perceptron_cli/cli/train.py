@@ -56,15 +56,15 @@ def train(
     Example: perceptron train faces/ names/ -o w.npz --plot curve.png
     """
     from perceptron_cli import api
-    from perceptron_cli.data.model_file.archive import check_output
-    from perceptron_cli.show.output import Reporter
-    from perceptron_cli.show.reports import report, sketch_curve
+    from perceptron_cli.show.terminal.output import Reporter
+    from perceptron_cli.show.terminal.reports import report, sketch_curve
+    from perceptron_cli.write.model_file.archive import check_output
 
     options.check_plot(plot, force, inputs, targets, output, resume, film=True)
     check_output(output, inputs, targets)
     camera = None
     if plot and plot.suffix.lower() == ".gif":
-        from perceptron_cli.show.regions import Camera
+        from perceptron_cli.show.plots.regions import Camera
 
         camera = Camera()
     with camera or Reporter() as listener:
@@ -93,7 +93,7 @@ def train(
         )
     api.save(model, output)
     if plot:
-        from perceptron_cli.show.plots import training
+        from perceptron_cli.show.plots.curves import training
 
         training(plot, model, camera.networks if camera else None)
     if not as_json:

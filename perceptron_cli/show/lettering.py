@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.show.output import escaped
+from perceptron_cli.show.terminal.output import escaped
 
 CARD_HEIGHT, CARD_WIDTH, MARGIN, BASELINE = 32, 128, 8, 24
 

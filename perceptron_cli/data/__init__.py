@@ -1,1 +1,0 @@
-"""Files in and out: pictures, arrays, tables and the model file."""

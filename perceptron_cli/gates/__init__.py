@@ -1,1 +1,0 @@
-"""Logic gates from step units."""

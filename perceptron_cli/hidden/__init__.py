@@ -1,1 +1,0 @@
-"""Fixed hidden layers, one file each, and the choice among them."""

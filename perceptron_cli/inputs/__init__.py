@@ -1,0 +1,1 @@
+"""Examples, and the encodings that turn them into the inputs of a network."""

@@ -1,0 +1,1 @@
+"""Fixed hidden layers, one in each file. They never learn from the names."""

@@ -1,0 +1,1 @@
+"""The memory: storing pairs, repairing damaged cues, and the second look."""

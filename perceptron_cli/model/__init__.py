@@ -1,0 +1,1 @@
+"""What every model has: the forward pass, answers, training and evaluation."""

@@ -1,1 +1,0 @@
-"""The memory and the recogniser: how they are fitted, and how they answer."""

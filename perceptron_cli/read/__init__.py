@@ -1,0 +1,1 @@
+"""Read pictures, folders, arrays and tables."""

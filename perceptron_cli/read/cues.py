@@ -1,0 +1,117 @@
+"""Read cues just as a model's own inputs were read."""
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+from perceptron_cli.core.patterns import Array
+from perceptron_cli.core.pixels import stacked
+from perceptron_cli.errors import BadCue, InputError, describe
+from perceptron_cli.inputs.encodings import Pictures
+from perceptron_cli.inputs.table import Table
+from perceptron_cli.listener import Listener
+from perceptron_cli.model.model import Model
+from perceptron_cli.read.array_sets import array_rows
+from perceptron_cli.read.arrays import loaded
+from perceptron_cli.read.pictures.folders import SUFFIXES, TABLES, picture_files
+from perceptron_cli.read.pictures.reading import Picture, batches, read_picture, read_pictures
+from perceptron_cli.read.source import Frame, Given, Rows, TableOptions, Tabular, called
+from perceptron_cli.write.files import is_folder
+
+if TYPE_CHECKING:
+    from perceptron_cli.read.tables.sheet import Sheet
+
+BATCH_PIXELS = 2_000_000
+OTHER_SHAPE = 1.15  # times the model's ratio of width to height, or the other way round
+
+
+class Cues(NamedTuple):
+    """Some cues as they were read, and what to call each."""
+
+    names: Sequence[str]
+    values: Array
+    stretched: Sequence[int] = ()  # the rows whose pictures had quite another shape
+    among: int = 0  # the number of files that they were read with
+    sheet: "Sheet | None" = None  # the table that they are the rows of
+
+
+def read_cues(
+    sources: Sequence[Given], model: Model, options: TableOptions, listener: Listener
+) -> Iterator[Cues | BadCue]:
+    """Yield the cues in the order given, with an error in the place of each bad one."""
+    encoding = model.encoding
+    pictures = encoding if isinstance(encoding, Pictures) else None
+
+    def is_picture_file(source: Given) -> bool:
+        return bool(SUFFIXES.search(path := called(source, ""))) and os.path.isfile(path)
+
+    for picture_run, group in groupby(sources, is_picture_file):
+        if pictures and picture_run:
+            yield from _picture_cues(list(map(str, group)), pictures, listener)
+            continue
+        for source in group:
+            try:
+                if pictures and is_folder(path := called(source, "")):
+                    yield from _picture_cues(picture_files(path, listener), pictures, listener)
+                else:
+                    yield _other_cues(source, model, options, listener)
+            except (InputError, OSError) as error:
+                yield BadCue(called(source, "array"), describe(error))
+
+
+def _picture_cues(
+    paths: list[str], encoding: Pictures, listener: Listener
+) -> Iterator[Cues | BadCue]:
+    for bad, run in groupby(read_pictures(paths, encoding.read_shape, listener), _is_error):
+        if bad:
+            yield from cast(Iterator[BadCue], run)
+        else:
+            yield from _batched(cast(Iterator[Picture], run), len(paths))
+
+
+def _is_error(picture: Picture | InputError) -> bool:
+    return isinstance(picture, InputError)
+
+
+def _batched(pictures: Iterator[Picture], among: int) -> Iterator[Cues]:
+    for batch in batches(pictures, BATCH_PIXELS):
+        values = stacked([picture.pixels for picture in batch])
+        ratios = (
+            one.original[1] * values.shape[1] / one.original[0] / values.shape[2] for one in batch
+        )
+        stretched = [row for row, ratio in enumerate(ratios) if max(ratio, 1 / ratio) > OTHER_SHAPE]
+        yield Cues([picture.name for picture in batch], values, stretched, among)
+
+
+def _other_cues(source: Given, model: Model, options: TableOptions, listener: Listener) -> Cues:
+    """Read an array, a table, or a picture that its name does not show to be one."""
+    encoding = model.encoding
+    name = called(source, "table" if isinstance(source, Frame) else "array")
+    if is_folder(called(source, "")):
+        raise InputError(f"{name} is a folder, and this model takes rows of numbers or a table.")
+    if not isinstance(data := loaded(source), Tabular):
+        if isinstance(source, str) and encoding.heading and isinstance(encoding, Table):
+            raise InputError(f"This model was made from a table, and {name} is an array.")
+        values = array_rows(data, name, encoding)
+        cues = Cues(Rows(name, range(len(values))), values)
+    elif (
+        isinstance(encoding, Pictures)
+        and isinstance(data, bytes)
+        and _is_picture(data, name, encoding)
+    ):
+        picture = read_picture(name, encoding.read_shape, data).noted(listener)
+        cues = Cues([name], picture.pixels[None])
+    else:
+        from perceptron_cli.read.table_sets import read_cue_table
+
+        sheet, values = read_cue_table(data, name, options, model, listener)
+        cues = Cues(Rows(name, range(1, len(values) + 1)), values, sheet=sheet)
+    encoding.check_scale(cues.values, name)
+    return cues
+
+
+def _is_picture(data: bytes, name: str, encoding: Pictures) -> bool:
+    """It is, unless it is named as a table, or is text for a model whose pictures were rows."""
+    rows = encoding.heading and data[:99].isascii() and b"," in data[:99]
+    return not (TABLES.search(name) or rows)

@@ -1,0 +1,68 @@
+"""Turn INPUTS and TARGETS, whatever they are, into a dataset."""
+
+import os
+from collections.abc import Sequence
+
+import numpy as np
+
+from perceptron_cli.core.patterns import Array
+from perceptron_cli.errors import InputError
+from perceptron_cli.inputs.dataset import Dataset
+from perceptron_cli.inputs.encodings import Encoding, Pictures
+from perceptron_cli.listener import Listener
+from perceptron_cli.read.array_sets import from_arrays
+from perceptron_cli.read.arrays import loaded
+from perceptron_cli.read.pictures.folders import SUFFIXES
+from perceptron_cli.read.pictures.sets import read_folders
+from perceptron_cli.read.source import Given, Source, Tabular, called
+from perceptron_cli.write.files import STANDARD_INPUT, is_folder
+
+
+def read_dataset(
+    source: Source, encoding: Encoding | None, known: Sequence[str], listener: Listener
+) -> Dataset:
+    """Read the data for a model with this encoding and these names, or else as suits it."""
+    inputs, name = source.inputs, called(source.inputs, "inputs")
+    for path in (inputs, source.targets):
+        if isinstance(path, str) and path != STANDARD_INPUT and not os.path.exists(path):
+            raise InputError(f"{path} does not exist.")
+    if _are_picture_files(inputs):
+        data = read_folders(source, encoding, known, listener)
+    elif is_folder(called(source.targets, "")):
+        raise InputError(
+            f"{source.targets} is a folder, and cards go only with folders of pictures."
+        )
+    elif isinstance(held := loaded(inputs), Tabular):
+        from perceptron_cli.read.table_sets import from_table
+
+        data = from_table(held, source, encoding, listener)
+    else:
+        data = from_arrays(held, _array_targets(held, source, listener), source, encoding)
+    if encoding:
+        encoding.check_scale(data.values, name)
+    if source.shape or source.binarize:
+        if not isinstance(pictures := data.encoding, Pictures):
+            raise InputError(f"--size and --binarize are for pictures, and {name} holds numbers.")
+        if source.shape not in (None, pictures.shape[:2]) or source.binarize > pictures.binarize:
+            raise InputError("--resume keeps the --size and --binarize of the model.")
+    return data
+
+
+def _are_picture_files(inputs: Given) -> bool:
+    if isinstance(inputs, np.ndarray):
+        return inputs.ndim == 1 and bool(SUFFIXES.search(str(inputs[0])))
+    return isinstance(inputs, str) and (is_folder(inputs) or bool(SUFFIXES.search(inputs)))
+
+
+def _array_targets(inputs: Array, source: Source, listener: Listener) -> Array:
+    name = called(source.inputs, "inputs")
+    if source.targets is None:
+        raise InputError(f"{name} is an array, so TARGETS must be an array or a table of labels.")
+    if isinstance(held := loaded(source.targets), Tabular):
+        from perceptron_cli.read.table_sets import targets_in
+
+        return targets_in(
+            held, called(source.targets, "targets"), len(inputs), source.table, listener
+        )
+    source.table.refuse(name)
+    return held

@@ -1,0 +1,305 @@
+"""Whose picture is each file in a folder? The layout of the folder says, or else a table."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from perceptron_cli.core.patterns import Array
+from perceptron_cli.errors import InputError, counted, listing
+from perceptron_cli.inputs.names import ABSENT, name_key, places_in
+from perceptron_cli.listener import Listener
+from perceptron_cli.read.arrays import label_texts
+from perceptron_cli.read.pictures.folders import composed, entries, picture_files, stem
+from perceptron_cli.read.source import Given, TableOptions
+from perceptron_cli.write.files import contents
+from perceptron_cli.write.sorting import UNKNOWN, is_sorted_folder, original_names
+
+if TYPE_CHECKING:
+    from perceptron_cli.read.tables.sheet import Sheet
+
+# A part of a data set, such as train, test_set or seg_val. Its prefix is the data set's name.
+PART_NAME = re.compile(
+    r"(?P<prefix>.*[ _-]|)(train(ing)?|test(ing)?|val(id(ation)?)?)([ _-]?(set|data|images))?", re.I
+)
+NUMBERED_STEM = re.compile(
+    r"""
+      (.*?[^\W\d_]) [ ._-]* \(?[0-9]+\)?  # After a letter, a separator is optional: box1, box (2).
+    | (.+?)         [ ._-]+ \(?[0-9]+\)?  # After anything else, it is needed: 7_1.
+    """,
+    re.VERBOSE,
+)
+# Cameras and scanners number their files after these words, which name nobody.
+CAMERA_PREFIX = re.compile(r"_?(img|dsc[a-z]?|pxl|image|photo|scan|screenshot)\b.*", re.I)
+
+Groups = dict[str, list[str]]  # the paths of each name's pictures
+
+
+class Named(NamedTuple):
+    """The pictures of each name, and whether a name may have several."""
+
+    files: Groups
+    album: bool
+
+
+def named_files(source: str, known: Sequence[str], by_stem: bool, listener: Listener) -> Named:
+    """Name the pictures of a folder, or one picture, for a model that has the `known` names.
+
+    Pictures in sub-folders get the sub-folder's name. See `_name_loose_files` for the others.
+    """
+    paths = picture_files(source, listener) if os.path.isdir(source) else [source]
+    loose: list[str] = []
+    by_sub_folder: Groups = {}
+    for path in paths:
+        relative = path[len(os.path.join(source, "")) :]
+        sub_folder, separator, _ = relative.partition(os.sep)
+        if separator:
+            by_sub_folder.setdefault(composed(sub_folder), []).append(path)
+        else:
+            loose.append(path)
+
+    if loose and by_sub_folder:
+        raise InputError(
+            f"{source} has both sub-folders of pictures ({listing(list(by_sub_folder), 3)}) and "
+            f"pictures of its own ({listing(loose, 3)}). "
+            "Keep one picture, or one sub-folder, for each name."
+        )
+    if loose:
+        return _name_loose_files(loose, known, by_stem, listener)
+    if is_sorted_folder(source):
+        return _name_sorted_files(source, by_sub_folder, known, listener)
+    _refuse_empty_sub_folders(source, by_sub_folder)
+    if not _any_known(list(by_sub_folder), known):
+        _refuse_parts(source, by_sub_folder)
+    return Named(by_sub_folder, album=True)
+
+
+def _name_sorted_files(
+    source: str, by_sub_folder: Groups, known: Sequence[str], listener: Listener
+) -> Named:
+    """Name the pictures in a folder that `--sort-into` made, and skip those that got no name.
+
+    A sub-folder may be empty here, since users correct the sorting by moving pictures.
+    """
+    named = {folder: paths for folder, paths in by_sub_folder.items() if folder != UNKNOWN}
+    unknown_folder = os.path.join(source, UNKNOWN)
+    advice = "Move each to the folder of its name."
+    if not named:
+        raise InputError(f"{source} has pictures only in {unknown_folder}. {advice}")
+    if UNKNOWN in by_sub_folder:
+        pictures = counted(len(by_sub_folder[UNKNOWN]), "picture")
+        listener.note(
+            f"Skipped {pictures} in {unknown_folder}, which --sort-into could not name. {advice}"
+        )
+    groups: Groups = {}
+    for name, paths in zip(original_names(list(named), known), named.values(), strict=True):
+        groups.setdefault(name, []).extend(paths)
+    return Named(groups, album=True)
+
+
+def _any_known(names: Sequence[str], known: Sequence[str]) -> bool:
+    return any(place != ABSENT for place in places_in(known, names))
+
+
+def _refuse_empty_sub_folders(source: str, groups: Groups) -> None:
+    for entry in entries(source):
+        if entry.is_dir() and composed(entry.name) not in groups:
+            raise InputError(f"{entry.path} has no pictures. Add some, or remove the folder.")
+
+
+def _refuse_parts(source: str, groups: Groups) -> None:
+    """Refuse sub-folders whose names differ only in a word such as train or test."""
+    parts_by_prefix: dict[str, list[str]] = {}
+    for name in groups:
+        if match := PART_NAME.fullmatch(name):
+            parts_by_prefix.setdefault(name_key(match["prefix"]), []).append(name)
+    for parts in parts_by_prefix.values():
+        part = max(parts, key=lambda name: ("train" in name.lower(), len(groups[name])))
+        path = os.path.join(source, part)
+        # A data set may have only one part, which then holds a folder for each name.
+        is_only_part = len(groups) == 1 and _has_several_folders(groups[part])
+        if len(parts) > 1 or is_only_part:
+            raise InputError(
+                f"{source} looks like a data set in parts: {listing(parts)}. Give one of them, "
+                f"such as {path}. If they are the names, rename the folders."
+            )
+
+
+def _has_several_folders(paths: list[str]) -> bool:
+    return len({os.path.dirname(path) for path in paths}) > 1
+
+
+def _name_loose_files(
+    paths: list[str], known: Sequence[str], by_stem: bool, listener: Listener
+) -> Named:
+    """Name the pictures that lie side by side in one folder. The first rule that fits decides.
+
+    1. If every stem is a known name, the stems are the names.
+    2. If the folder has a known name, all the pictures get that name.
+    3. Unless `by_stem` is set, box.1 and box.2 are two pictures of box.
+    4. Otherwise the stems are the names.
+    """
+    stems = [stem(path) for path in paths]
+    # Files called 1.png and 2.png are counted, not named, even where 1 and 2 are names.
+    only_numbers = "".join(stems).isdecimal()
+    if ABSENT not in places_in(known, stems) and not only_numbers:
+        return _name_by_stem(paths)
+
+    folder = Path(os.path.abspath(paths[0])).parent
+    folder_name = composed(folder.name)
+    if is_sorted_folder(folder.parent):
+        (folder_name,) = original_names([folder_name], known)
+    if _any_known([folder_name], known):
+        return Named({folder_name: paths}, album=True)
+
+    if not by_stem:
+        groups = _group_by_prefix(paths)
+        if known:
+            prefixes_are_names = _any_known(list(groups), known) and not _any_known(stems, known)
+        else:
+            prefixes_are_names = _prefixes_look_like_names(groups, listener)
+        if prefixes_are_names:
+            return Named(groups, album=True)
+    return _name_by_stem(paths)
+
+
+def _name_by_stem(paths: list[str]) -> Named:
+    seen: dict[str, str] = {}
+    for path in paths:
+        key = name_key(stem(path))
+        if key in seen:
+            raise InputError(
+                f"{seen[key]} and {path} have the same name. To give a name several pictures, "
+                "put each name's pictures in a sub-folder."
+            )
+        seen[key] = path
+    return Named({stem(path): [path] for path in paths}, album=False)
+
+
+def _group_by_prefix(paths: list[str]) -> Groups:
+    """Group pictures by their stem without its number. A group is spelled as its first file is."""
+    groups: Groups = {}
+    spellings: dict[str, str] = {}
+    for path in paths:
+        match = NUMBERED_STEM.fullmatch(stem(path))
+        prefix = (match[1] or match[2]) if match else stem(path)
+        spelling = spellings.setdefault(name_key(prefix), prefix)
+        groups.setdefault(spelling, []).append(path)
+    return groups
+
+
+def _prefixes_look_like_names(groups: Groups, listener: Listener) -> bool:
+    """Say whether there are several prefixes with several pictures each, and note the guess."""
+    repeated = [
+        prefix
+        for prefix, paths in groups.items()
+        if len(paths) > 1 and not CAMERA_PREFIX.fullmatch(prefix)
+    ]
+    if len(groups) < 2 or not repeated:
+        return False
+    if len(repeated) < len(groups):
+        listener.note(
+            "Each file has a name of its own. "
+            f"If those of {repeated[0]} show one name, give each name a sub-folder."
+        )
+        return False
+    listener.note(
+        f"Took the files for examples of {listing(repeated)}. "
+        "To give each file a name of its own, add --pair order."
+    )
+    return True
+
+
+def labelled_files(folder: str, table: str, options: TableOptions, listener: Listener) -> Named:
+    """Name pictures by a table that has a column of files and a column of labels."""
+    from perceptron_cli.read.tables.reading import open_sheet
+
+    paths = picture_files(folder, listener, table)
+    index = _PictureIndex(folder, paths)
+    sheet = open_sheet(contents(table), table, options, None, listener)
+    rows = _files_and_labels(sheet, index, options.label, listener)
+
+    missing = [file for file, _ in rows if not index.find(file)]
+    if missing:
+        raise InputError(
+            f"{table} lists pictures of which {folder} does not have just one: {listing(missing)}."
+        )
+    groups: Groups = {}
+    for file, label in rows:
+        path = index.find(file)
+        if path and label:
+            groups.setdefault(label, []).append(path)
+
+    labelled = {path for group in groups.values() for path in group}
+    unlabelled = sorted(set(paths) - labelled)
+    if unlabelled:
+        listener.note(
+            f"Left out {counted(len(unlabelled), 'picture')} with no label in {table}: "
+            f"{listing(unlabelled, 3)}."
+        )
+    if not groups:
+        raise InputError(f"{table} has no label for any picture in {folder}.")
+    return Named(groups, album=True)
+
+
+class _PictureIndex:
+    """Finds the picture that a table's cell refers to by its path, its file name or its stem."""
+
+    def __init__(self, folder: str, paths: list[str]) -> None:
+        self._paths: dict[str, str | None] = {}  # None stands for several pictures.
+        for path in paths:
+            relative = Path(path).relative_to(folder)
+            with_folder = f"{Path(folder).name}/{relative.as_posix()}"
+            for reference in {with_folder, relative.as_posix(), relative.name, relative.stem}:
+                key = name_key(reference)
+                self._paths[key] = None if key in self._paths else path
+
+    def find(self, cell: str) -> str | None:
+        """Return the picture's path, if the cell refers to exactly one."""
+        key = name_key(cell.replace("\\", "/")).removeprefix("./")
+        file_name = key.rpartition("/")[2]
+        return self._paths.get(key) or self._paths.get(file_name)
+
+
+def _files_and_labels(
+    sheet: "Sheet", index: _PictureIndex, label: str | None, listener: Listener
+) -> list[tuple[str, str]]:
+    """Return each row's file and label. The column that finds most pictures holds the files."""
+    from perceptron_cli.read.tables.labels import label_position, read_labels
+
+    def pictures_found(column: int) -> int:
+        return len({index.find(cell) for cell in sheet.text(column).values})
+
+    file_column = max(range(sheet.filled), key=pictures_found)
+    other_columns = [column for column in range(sheet.filled) if column != file_column]
+    if not other_columns:
+        raise InputError(f"{sheet.name} needs a column of files and a column of labels.")
+    if len(other_columns) == 1:
+        label_column = other_columns[0]
+    else:
+        label_column = label_position(sheet, label, other_columns, listener)
+
+    files = sheet.text(file_column)
+    labels = read_labels(sheet, label_column)
+    rows = [
+        (files.values[file_code], labels.values[label_code])
+        for file_code, label_code in zip(files.codes, labels.codes, strict=True)
+    ]
+    # In a table of words alone, a header looks like any other row. So the first line counts as
+    # data exactly when it refers to a picture, whatever the table reader took it for.
+    if sheet.header:
+        rows.insert(0, (sheet.header[file_column], sheet.header[label_column]))
+    first_file = rows[0][0]
+    return rows if index.find(first_file) else rows[1:]
+
+
+def listed_files(paths: Array, labels: Given | None) -> Named:
+    """Name a list of picture files from Python by a list of labels."""
+    if not isinstance(labels, np.ndarray) or labels.shape != paths.shape:
+        raise InputError("A list of picture files needs a list with a label for each as TARGETS.")
+    names, codes = label_texts(labels, "targets")
+    groups = {name: [str(path) for path in paths[codes == code]] for code, name in enumerate(names)}
+    return Named(groups, album=True)

@@ -1,0 +1,1 @@
+"""The recogniser: candidates, selection, fitting, calibration and "unknown"."""

@@ -1,0 +1,1 @@
+"""Text and pictures for a terminal, and plain lines for a pipe."""

@@ -1,0 +1,1 @@
+"""The lessons: logic gates, step-by-step traces, the margin and capacity."""

@@ -1,0 +1,152 @@
+"""`recall -o answers.csv`: a table cue's own cells with the answers beside them, or a row a cue."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from perceptron_cli.core.patterns import CACHED, blocks
+from perceptron_cli.errors import InputError
+from perceptron_cli.model.answers import Answer
+from perceptron_cli.write.files import replacing
+from perceptron_cli.write.signature import ANSWER_TITLES
+
+if TYPE_CHECKING:
+    from perceptron_cli.read.tables.sheet import Sheet
+
+FORMULA_START = re.compile(r"[\t\r]|\s*[-+=@]")
+# These begin as a formula does, but are none: -1.5, -1e-05, the duration -1:30:00, and a dash.
+SIGNED_VALUE = re.compile(r"[-+][0-9]+([.,][0-9]+)*([eE][-+]?[0-9]+)?|-[0-9]+:[0-9]{2}:[0-9]{2}|-")
+
+
+class AnswerTable:
+    """Gathers the answers, and writes them as one CSV or TSV file at the end."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.answers: list[Answer | str] = []  # A string names a cue that could not be read.
+        self.sheet: Sheet | None = None
+
+    def add(self, answers: Sequence[Answer | str], sheet: "Sheet | None") -> None:
+        """Take a batch of answers, and the table whose rows they answer, if there is one."""
+        if self.answers and sheet is not self.sheet:
+            raise InputError(
+                f"{self.path} holds one table's rows. Give that table as the only cue."
+            )
+        self.answers += answers
+        self.sheet = sheet
+
+    def finish(self) -> None:
+        """Write the file, unless no cue was answered."""
+        answers = [answer for answer in self.answers if isinstance(answer, Answer)]
+        if not answers:
+            return
+        if self.sheet:
+            self._write(_table_with_answers(self.sheet, answers))
+        else:
+            self._write(_row_for_each_cue(self.answers))
+
+    def _write(self, rows: Iterable[Sequence[str]]) -> None:
+        buffer = io.StringIO()
+        csv.writer(buffer, delimiter=self._delimiter()).writerows(rows)
+        text = buffer.getvalue()
+        # Without a byte-order mark, a spreadsheet would garble all that is not ASCII.
+        encoding = "ascii" if text.isascii() else "utf-8-sig"
+        with replacing(self.path) as file:
+            file.write(text.encode(encoding, "backslashreplace"))
+
+    def _delimiter(self) -> str:
+        if self.path.suffix.lower() == ".tsv":
+            return "\t"
+        # A spreadsheet that saves with semicolons also expects them when it opens a file.
+        if self.sheet and self.sheet.grid.delimiter == ";":
+            return ";"
+        return ","
+
+
+def _row_for_each_cue(answers: Sequence[Answer | str]) -> Iterator[list[str]]:
+    yield ["cue", "score", *ANSWER_TITLES]
+    for answer in answers:
+        if isinstance(answer, str):
+            yield [_escape_formula(answer), "", "", ""]
+        else:
+            cue = _escape_formula(answer.cue)
+            yield [cue, f"{answer.score:.4f}", _name_cell(answer), _probability_cell(answer, ".")]
+
+
+def _table_with_answers(sheet: "Sheet", answers: list[Answer]) -> Iterator[Sequence[str]]:
+    """Yield every line of the table, titles and blank rows too, so that none moves."""
+    yield from _lines_above_the_data(sheet)
+
+    # Blank rows were not answered, so their two cells stay empty.
+    row_count = len(sheet.columns[0])
+    names = np.full(row_count, "", object)
+    names[sheet.kept] = [_name_cell(answer) for answer in answers]
+    decimal_mark = sheet.decimal or "."
+    probabilities = np.full(row_count, "", object)
+    probabilities[sheet.kept] = [_probability_cell(answer, decimal_mark) for answer in answers]
+
+    for block in blocks(row_count, sheet.width, CACHED):
+        columns = [_cue_cells(sheet, column[block].to_pylist()) for column in sheet.columns]
+        yield from zip(*columns, names[block].tolist(), probabilities[block].tolist(), strict=True)
+
+
+def _lines_above_the_data(sheet: "Sheet") -> Iterator[list[str]]:
+    """Yield any titles, the header and any row of units. A table with no header gets one."""
+    lines = sheet.grid.rows(sheet.start)
+    header_line = sheet.header_line
+    if header_line is None:
+        header_line = len(lines)
+        lines.append([sheet.title(position) for position in range(sheet.width)])
+    for number, line in enumerate(lines):
+        if number == header_line:
+            # The header may be written a cell short or long, and `sheet.header` is made to fit.
+            header = line if len(line) == sheet.width else sheet.header
+            yield _cue_cells(sheet, header) + _unused_titles(header)
+        else:
+            padding = [""] * (sheet.width - len(line))
+            yield _cue_cells(sheet, line) + padding + [""] * len(ANSWER_TITLES)
+
+
+def _cue_cells(sheet: "Sheet", cells: list[str]) -> list[str]:
+    """Return cells of the cue so that a spreadsheet takes them as it took the cue's own.
+
+    A workbook marks `=1+1` as text, and CSV cannot, so there the cell is escaped. A text file has
+    no such mark to lose, and programs that read the answers need its cells unchanged.
+    """
+    if sheet.grid.from_workbook:
+        return [_escape_formula(cell) for cell in cells]
+    return cells
+
+
+def _unused_titles(header: list[str]) -> list[str]:
+    """Return the titles of the answers, numbered if the table has such columns already."""
+    titles = list(ANSWER_TITLES)
+    number = 1
+    while any(title in header for title in titles):
+        number += 1
+        titles = [f"{title}_{number}" for title in ANSWER_TITLES]
+    return titles
+
+
+def _name_cell(answer: Answer) -> str:
+    return _escape_formula(answer.name or "")
+
+
+def _probability_cell(answer: Answer, decimal_mark: str) -> str:
+    if answer.name is None or answer.probability is None:
+        return ""
+    return f"{answer.probability:.4f}".replace(".", decimal_mark)
+
+
+@lru_cache(1000)
+def _escape_formula(cell: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    if FORMULA_START.match(cell) and not SIGNED_VALUE.fullmatch(cell):
+        return f"'{cell}"
+    return cell
