@@ -233,7 +233,7 @@ def test_no_forged_size_in_a_model_takes_much_memory(cli, source):
 
 
 def test_gzip_is_measured_before_it_is_unpacked(cli, monkeypatch):
-    monkeypatch.setattr("perceptron_cli.write.files.UNPACKED_AT_ONCE", 100)
+    monkeypatch.setattr("perceptron_cli.files.UNPACKED_AT_ONCE", 100)
     Path("a.gz").write_bytes(gzip.compress(Path("samples/fruit.csv").read_bytes()))
     assert cli.json("store a.gz -o w.npz")[0]["examples"] == 120
     monkeypatch.setattr("perceptron_cli.limits.FILE_BYTES", 2000)

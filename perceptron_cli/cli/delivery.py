@@ -6,13 +6,14 @@ from pathlib import Path
 
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.errors import BadCue
+from perceptron_cli.files import is_folder
 from perceptron_cli.model.answers import Answer, Answers
 from perceptron_cli.model.model import Model
 from perceptron_cli.read.cues import Cues
 from perceptron_cli.show.terminal import answers as show
 from perceptron_cli.show.terminal.output import Reporter, on_terminal
 from perceptron_cli.show.terminal.pipes import exit_if_stdout_closed
-from perceptron_cli.write.files import check_output, is_folder
+from perceptron_cli.write.safeguards import check_output
 
 MOST_DRAWN = 4  # cues, in the terminal
 MOST_PLOTTED = 12

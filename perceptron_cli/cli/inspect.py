@@ -24,7 +24,7 @@ def inspect(
     from perceptron_cli.model.inspection import capacity, most_alike, stored_overlaps
     from perceptron_cli.show.terminal import models
     from perceptron_cli.show.terminal.output import Reporter, facts, record
-    from perceptron_cli.write import files
+    from perceptron_cli.write import safeguards as files
 
     options.check_plot(plot, force, model_path)
     model = api.load(model_path)

@@ -82,6 +82,6 @@ def check_plot(
 ) -> None:
     """Refuse a plot file that cannot be written, or that is another file of this command."""
     if path is not None:
-        from perceptron_cli.write.files import check_output
+        from perceptron_cli.write.safeguards import check_output
 
         check_output(path, (".png", ".svg", ".pdf", *[".gif"] * film), others, force)

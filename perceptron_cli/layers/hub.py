@@ -76,7 +76,7 @@ def download(file: HubFile, listener: Listener) -> Path:
 def _download_once(file: HubFile, listener: Listener) -> Path:
     from urllib.parse import quote, urlsplit
 
-    from perceptron_cli.write.files import replacing
+    from perceptron_cli.files import replacing
 
     endpoint = (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
     url = f"{endpoint}/{file.repository}/resolve/{file.revision}/{quote(file.name)}"

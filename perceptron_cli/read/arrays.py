@@ -8,8 +8,8 @@ import numpy as np
 
 from perceptron_cli.core.patterns import Array, blocks
 from perceptron_cli.errors import InputError
+from perceptron_cli.files import contents
 from perceptron_cli.read.source import Given, Tabular
-from perceptron_cli.write.files import contents
 
 NPY_MAGIC = b"\x93NUMPY"
 IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.core.pixels import stacked
 from perceptron_cli.errors import BadCue, InputError, describe
+from perceptron_cli.files import is_folder
 from perceptron_cli.inputs.encodings import Pictures
 from perceptron_cli.inputs.table import Table
 from perceptron_cli.listener import Listener
@@ -17,7 +18,6 @@ from perceptron_cli.read.arrays import loaded
 from perceptron_cli.read.pictures.folders import SUFFIXES, TABLES, picture_files
 from perceptron_cli.read.pictures.reading import Picture, batches, read_picture, read_pictures
 from perceptron_cli.read.source import Frame, Given, Rows, TableOptions, Tabular, called
-from perceptron_cli.write.files import is_folder
 
 if TYPE_CHECKING:
     from perceptron_cli.read.tables.sheet import Sheet

@@ -7,6 +7,7 @@ import numpy as np
 
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.errors import InputError
+from perceptron_cli.files import STANDARD_INPUT, is_folder
 from perceptron_cli.inputs.dataset import Dataset
 from perceptron_cli.inputs.encodings import Encoding, Pictures
 from perceptron_cli.listener import Listener
@@ -15,7 +16,6 @@ from perceptron_cli.read.arrays import loaded
 from perceptron_cli.read.pictures.folders import SUFFIXES
 from perceptron_cli.read.pictures.sets import read_folders
 from perceptron_cli.read.source import Given, Source, Tabular, called
-from perceptron_cli.write.files import STANDARD_INPUT, is_folder
 
 
 def read_dataset(

@@ -12,8 +12,8 @@ import numpy as np
 
 from perceptron_cli.core.patterns import CACHED, blocks
 from perceptron_cli.errors import InputError
+from perceptron_cli.files import replacing
 from perceptron_cli.model.answers import Answer
-from perceptron_cli.write.files import replacing
 from perceptron_cli.write.signature import ANSWER_TITLES
 
 if TYPE_CHECKING:

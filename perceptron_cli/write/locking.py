@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from perceptron_cli.listener import Listener
-from perceptron_cli.write.files import check_writable
+from perceptron_cli.write.safeguards import check_writable
 
 
 @contextmanager

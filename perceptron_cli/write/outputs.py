@@ -12,7 +12,7 @@ import numpy as np
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.core.pixels import grey
 from perceptron_cli.errors import InputError
-from perceptron_cli.write import files
+from perceptron_cli.write import safeguards as files
 from perceptron_cli.write.signature import SIGNATURE, is_signed
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".pgm", ".webp")

@@ -10,7 +10,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from perceptron_cli.errors import InputError
-from perceptron_cli.write.files import check_writable, replacing
+from perceptron_cli.files import replacing
+from perceptron_cli.write.safeguards import check_writable
 
 UNKNOWN = "unknown"  # the folder for pictures that got no name
 # This file tells a sorted folder from one in which the user has a name or strangers called unknown.

@@ -10,12 +10,12 @@ import numpy as np
 
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.errors import InputError, counted, listing
+from perceptron_cli.files import contents
 from perceptron_cli.inputs.names import ABSENT, name_key, places_in
 from perceptron_cli.listener import Listener
 from perceptron_cli.read.arrays import label_texts
 from perceptron_cli.read.pictures.folders import composed, entries, picture_files, stem
 from perceptron_cli.read.source import Given, TableOptions
-from perceptron_cli.write.files import contents
 from perceptron_cli.write.sorting import UNKNOWN, is_sorted_folder, original_names
 
 if TYPE_CHECKING:

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from perceptron_cli.errors import InputError, listing
+from perceptron_cli.files import contents
 from perceptron_cli.listener import Listener
 from perceptron_cli.read.source import TableOptions
 from perceptron_cli.read.tables.labels import position_of, read_labels
 from perceptron_cli.read.tables.reading import open_sheet
-from perceptron_cli.write.files import contents
 
 
 class Exercise(NamedTuple):

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from perceptron_cli import limits
+from perceptron_cli import files, limits
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.errors import InputError
 from perceptron_cli.model.model import Model
 from perceptron_cli.read.arrays import parse_array
 from perceptron_cli.saved import Saved, need
-from perceptron_cli.write import files
+from perceptron_cli.write import safeguards
 from perceptron_cli.write.model_file import schema, version1
 
 FORMAT_VERSION = 2
@@ -26,8 +26,10 @@ READERS = {1: version1.restored, 2: schema.restored}
 
 def check_output(path: Path, *inputs: str | None) -> None:
     """Refuse to put a model in the place of anything but a model or an empty file."""
-    files.check_writable(path)
-    files.check_apart(path, [source for source in inputs if source and not files.is_folder(source)])
+    safeguards.check_writable(path)
+    safeguards.check_apart(
+        path, [source for source in inputs if source and not files.is_folder(source)]
+    )
     if path.exists() and path.stat().st_size:
         try:
             _open(path).close()
