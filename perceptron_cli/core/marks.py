@@ -1,4 +1,8 @@
-"""Marks on a plain ground, such as handwriting on paper."""
+"""Normalise marks on a plain background, such as handwriting on paper.
+
+Saved models apply `centred` and `softened` to every cue, so a change to a constant of theirs
+changes the answers of those models.
+"""
 
 import numpy as np
 
@@ -6,103 +10,164 @@ from perceptron_cli.core.patterns import CACHED, Array, Shape, blocks
 from perceptron_cli.core.pixels import grey, resized
 from perceptron_cli.core.threads import threaded_maths
 
-PLAIN = 0.15  # of the strongest ink: what is nearer than this to the ground is ground
-GROUND = 0.7  # of a picture of marks, at least
-FAINTEST = 24  # grey levels, and times the ground's own grain: fainter ink is a blank page
-GRAINS = 6
-FILLS = 5 / 7  # of the picture, along the mark's longer side
-STRAY = 0.004  # of the ink on each side, which may be specks and does not widen the mark
+# A pixel is background if its contrast is at most this share of the strongest ink's.
+BACKGROUND_CONTRAST = 0.15
+# Strokes cover little of a picture, so more than this share of a mark's picture is background.
+MIN_BACKGROUND_SHARE = 0.7
+# A picture with a shorter side than this, in pixels, is too coarse to move and scale.
+MIN_MARK_SIDE = 8
+# About this many pictures are enough to judge what kind a whole set is.
+SAMPLE_SIZE = 50
+
+# The standard deviation of Gaussian noise is about 1.5 times its median absolute value.
+MEDIAN_TO_SIGMA = 1.5
+# A page is blank unless its strongest ink has this contrast, in grey levels. Smudges have less.
+MIN_INK_CONTRAST = 24
+# The ink must also exceed this many standard deviations of the noise, which noise alone does not.
+MIN_INK_SIGMAS = 6
+# Taking this many standard deviations off every pixel removes nearly all of the paper's grain.
+NOISE_FLOOR_SIGMAS = 3
+# Only ink above this share of the strongest sets the size and centre, so that shadows do not.
+STRONG_INK = 0.3
+# This share of the ink at each end is left out of the mark's size, because it may be specks.
+STRAY_INK = 0.004
+# The mark's longer side fills this share of the result, as MNIST's 20 pixels in 28 do.
+MARK_SHARE = 5 / 7
+# A mark within this share of the right size is not scaled, because resampling would blur it.
+SIZE_TOLERANCE = 0.1
+# This keeps a blank page from dividing by zero.
+EPSILON = 1e-6
 
 
 def are_marks(pictures: Array) -> bool:
-    """Say whether most of the pictures are mostly plain ground."""
-    ink = np.abs(_ink(_some(pictures))[0])
-    ground = ink <= PLAIN * ink.max(axis=(1, 2), keepdims=True)
-    return bool(np.mean(ground.mean(axis=(1, 2)) > GROUND) > 0.5) and min(ink.shape[1:]) > 7
+    """Say whether most of the pictures are mostly plain background."""
+    foreground, _ = _subtract_background(_sample(pictures))
+    contrast = np.abs(foreground)
+    background = contrast <= BACKGROUND_CONTRAST * contrast.max(axis=(1, 2), keepdims=True)
+    mostly_background = background.mean(axis=(1, 2)) > MIN_BACKGROUND_SHARE
+    return bool(mostly_background.mean() > 0.5) and min(contrast.shape[1:]) >= MIN_MARK_SIDE
 
 
 def are_glyphs(pictures: Array) -> bool:
     """Say whether the pictures are marks, or in just two tones, as letters that fill them are."""
-    levels = _some(pictures).astype(np.float32)
+    levels = _sample(pictures).astype(np.float32)
     low, high = levels.min(axis=(1, 2), keepdims=True), levels.max(axis=(1, 2), keepdims=True)
-    toned = np.minimum(levels - low, high - levels) <= PLAIN * (high - low)
+    toned = np.minimum(levels - low, high - levels) <= BACKGROUND_CONTRAST * (high - low)
     return bool(np.mean(toned.mean(axis=(1, 2)) > 0.85) > 0.5) or are_marks(pictures)
 
 
 def are_solid(marks: Array) -> bool:
     """Say whether centred marks are filled shapes: at 9x9 pixels, strokes fill hardly any."""
-    cells = resized(_some(marks), (9, 9)).astype(float)
+    cells = resized(_sample(marks), (9, 9)).astype(float)
     return bool(cells[cells > 180].sum() > 0.3 * cells.sum())
 
 
 def centred(pictures: Array, shape: Shape) -> Array:
     """Return each mark in white on black, at one size, with its centre of mass in the middle.
 
-    A blank page becomes all black. A picture that is already so is returned nearly as it is.
+    pictures: (M, H, W) or (M, H, W, 3). Result: (M, *shape), in grey levels.
+    A blank page becomes all black. A mark that is already in this form hardly changes.
     """
     marks = np.empty((len(pictures), *shape), np.uint8)
 
     def fill(part: slice) -> None:
-        marks[part] = _centred(grey(pictures[part]), shape)
+        ink, peak = _extract_ink(grey(pictures[part]))
+        marks[part] = _scale_and_centre(ink, peak, shape)
 
     threaded_maths(fill, list(blocks(len(pictures), pictures[0].size, CACHED)))
     return marks
 
 
 def softened(marks: Array) -> Array:
-    """Blur marks by (1, 2, 1) / 4 both ways, so that those that were resized are like the rest."""
-    sums = np.pad(marks, ((0, 0), (1, 1), (1, 1))).astype(np.uint16)
-    sums = sums[:, :-2] + 2 * sums[:, 1:-1] + sums[:, 2:]
-    return np.asarray((sums[:, :, :-2] + 2 * sums[:, :, 1:-1] + sums[:, :, 2:]) // 16, np.uint8)
+    """Blur marks with a 3x3 binomial kernel, so that resampled ones look like the others."""
+    padded = np.pad(marks, ((0, 0), (1, 1), (1, 1))).astype(np.uint16)
+    vertical = padded[:, :-2] + 2 * padded[:, 1:-1] + padded[:, 2:]
+    both_ways = vertical[:, :, :-2] + 2 * vertical[:, :, 1:-1] + vertical[:, :, 2:]
+    return np.asarray(both_ways // 16, np.uint8)
 
 
-def _centred(pictures: Array, shape: Shape) -> Array:
-    ink, grain = _ink(pictures)
-    ink *= np.sign(np.einsum("mij,mij->m", ink * ink, ink))[:, None, None]  # the side of the skew
+def _sample(pictures: Array) -> Array:
+    """Return evenly spaced pictures of a set, in grey."""
+    step = len(pictures) // SAMPLE_SIZE + 1
+    return grey(pictures[::step])
+
+
+def _subtract_background(pictures: Array) -> tuple[Array, Array]:
+    """Return the signed foreground (M, H, W), and the standard deviation (M,) of the noise.
+
+    The background is the least-squares plane through the border, which allows for uneven light.
+    """
+    y, x = np.indices(pictures.shape[1:])
+    basis = np.stack([np.ones_like(x), y, x], axis=-1).astype(np.float32)
+    border = (y == 0) | (x == 0) | (y == y.max()) | (x == x.max())
+    coefficients = pictures[:, border] @ np.linalg.pinv(basis[border]).T
+    foreground = pictures - np.tensordot(coefficients, basis, (1, 2))
+
+    border_residuals = np.sort(np.abs(foreground[:, border]), axis=1)
+    median_residual = border_residuals[:, border_residuals.shape[1] // 2]
+    return foreground, MEDIAN_TO_SIGMA * median_residual
+
+
+def _extract_ink(pictures: Array) -> tuple[Array, Array]:
+    """Return the ink (M, H, W), which is zero on the paper, and its peak (M,) in each picture."""
+    ink, noise = _subtract_background(pictures)
+
+    # Ink may be darker or lighter than the paper. It lies on the side to which the values skew.
+    third_moment = np.einsum("mij,mij->m", ink * ink, ink)
+    ink *= np.sign(third_moment)[:, None, None]
+
     peak = ink.max(axis=(1, 2))
-    floor = np.where(peak < np.maximum(FAINTEST, GRAINS * grain), 999, 3 * grain)
+    blank = peak < np.maximum(MIN_INK_CONTRAST, MIN_INK_SIGMAS * noise)
+    floor = np.where(blank, peak, NOISE_FLOOR_SIGMAS * noise)
     ink -= floor[:, None, None]
     np.maximum(ink, 0, out=ink)
-    strong = ink * (ink > 2 * PLAIN * (peak - floor)[:, None, None])
-    (height, down), (width, across) = (_extent(strong.sum(axis=axis)) for axis in (2, 1))
-    side = FILLS * min(shape)
-    longer = np.maximum(height, width)
-    steps = np.where(np.abs(longer - side) <= side / 10, 1, longer / side)  # old pixels to a new
-    rows = _resampling(down, steps, shape[0], ink.shape[1])
-    marks = rows @ ink @ _resampling(across, steps, shape[1], ink.shape[2]).swapaxes(1, 2)
-    marks *= 255 / np.maximum(marks.max(axis=(1, 2), keepdims=True), 1e-6)
+    return ink, peak - floor
+
+
+def _scale_and_centre(ink: Array, peak: Array, shape: Shape) -> Array:
+    """Resample the ink (M, H, W) to `shape`, and stretch it to the full range of grey levels."""
+    strong_ink = ink * (ink > STRONG_INK * peak[:, None, None])
+    height, centre_y = _length_and_centre(strong_ink.sum(axis=2))
+    width, centre_x = _length_and_centre(strong_ink.sum(axis=1))
+
+    size = np.maximum(height, width)
+    wanted_size = MARK_SHARE * min(shape)
+    near_enough = np.abs(size - wanted_size) <= SIZE_TOLERANCE * wanted_size
+    steps = np.where(near_enough, 1, size / wanted_size)
+
+    row_weights = _resampling_weights(centre_y, steps, shape[0], ink.shape[1])
+    column_weights = _resampling_weights(centre_x, steps, shape[1], ink.shape[2])
+    marks = row_weights @ ink @ column_weights.swapaxes(1, 2)
+    marks *= 255 / np.maximum(marks.max(axis=(1, 2), keepdims=True), EPSILON)
     return np.asarray(np.rint(marks))
 
 
-def _some(pictures: Array) -> Array:
-    return grey(pictures[:: len(pictures) // 50 + 1])
+def _length_and_centre(projections: Array) -> tuple[Array, Array]:
+    """Return the length (M,) and the centre of mass (M,) of ink projected onto one axis (M, L)."""
+    shares = projections / np.maximum(projections.sum(axis=1, keepdims=True), EPSILON)
+    share_up_to = np.cumsum(shares, axis=1)
+    share_before = share_up_to - shares
+    inside = (share_up_to > STRAY_INK) & (share_before < 1 - STRAY_INK)
+    lengths = np.maximum(inside.sum(axis=1), 1)
+    centres = shares @ np.arange(projections.shape[1], dtype=np.float32)
+    return lengths, centres
 
 
-def _ink(pictures: Array) -> tuple[Array, Array]:
-    """Return grey pictures less the plane that best fits each one's border, and its grain."""
-    y, x = np.indices(pictures.shape[1:])
-    plane = np.stack([np.ones_like(x), y, x], axis=-1).astype(np.float32)
-    border = (y == 0) | (x == 0) | (y == y.max()) | (x == x.max())
-    slopes = pictures[:, border] @ np.linalg.pinv(plane[border]).T
-    ink = pictures - np.tensordot(slopes, plane, (1, 2))
-    edge = np.sort(np.abs(ink[:, border]), axis=1)
-    return ink, 1.5 * edge[:, edge.shape[1] // 2]
+def _resampling_weights(centres: Array, steps: Array, new_length: int, old_length: int) -> Array:
+    """Return the weights (M, new_length, old_length) of a triangle filter along one axis.
 
-
-def _extent(profiles: Array) -> tuple[Array, Array]:
-    """Return the length and the centre of each row of ink totals."""
-    shares = profiles / np.maximum(profiles.sum(axis=1, keepdims=True), 1e-6)
-    before = np.cumsum(shares, axis=1)
-    lengths = ((before > STRAY) & (before - shares < 1 - STRAY)).sum(axis=1)
-    return np.maximum(lengths, 1), shares @ np.arange(profiles.shape[1], dtype=np.float32)
-
-
-def _resampling(centres: Array, steps: Array, new: int, old: int) -> Array:
-    """Return (M, new, old) triangular weights. Without a change of size, pixels move whole."""
-    starts = centres - steps * (new - 1) / 2
+    `centres` (M,) are the old positions that move to the middle.
+    `steps` (M,) are the distances between new pixels, measured in old pixels.
+    """
+    starts = centres - steps * (new_length - 1) / 2
+    # A mark that is not scaled moves by whole pixels, so that it stays sharp.
     starts = np.where(steps == 1, np.rint(starts), starts)
-    places = (starts[:, None] + steps[:, None] * np.arange(new)).astype(np.float32)
-    weights = np.abs(places[:, :, None] - np.arange(old, dtype=np.float32))
-    weights /= -np.maximum(steps, 1).astype(np.float32)[:, None, None]
+    positions = (starts[:, None] + steps[:, None] * np.arange(new_length)).astype(np.float32)
+    # The filter widens when it shrinks a mark, so that thin strokes do not fall between samples.
+    radii = np.maximum(steps, 1).astype(np.float32)
+
+    # weight = max(0, 1 - distance / radius), computed in place for speed.
+    weights = np.abs(positions[:, :, None] - np.arange(old_length, dtype=np.float32))
+    weights /= -radii[:, None, None]
     weights += 1
     return np.asarray(np.maximum(weights, 0, out=weights))
