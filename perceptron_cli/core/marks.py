@@ -8,6 +8,7 @@ import numpy as np
 
 from perceptron_cli.core.patterns import CACHED, Array, Shape, blocks
 from perceptron_cli.core.pixels import grey, resized
+from perceptron_cli.core.ruling import may_be_ruled, without_ruling
 from perceptron_cli.core.threads import threaded_maths
 
 # A pixel is background if its contrast is at most this share of the strongest ink's.
@@ -66,7 +67,8 @@ def centred(pictures: Array, shape: Shape) -> Array:
     """Return each mark in white on black, at one size, with its centre of mass in the middle.
 
     pictures: (M, H, W) or (M, H, W, 3). Result: (M, *shape), in grey levels.
-    A blank page becomes all black. A mark that is already in this form hardly changes.
+    Ruling counts as paper, and a blank page becomes all black.
+    A mark that is already in this form hardly changes.
     """
     marks = np.empty((len(pictures), *shape), np.uint8)
 
@@ -111,6 +113,9 @@ def _subtract_background(pictures: Array) -> tuple[Array, Array]:
 def _extract_ink(pictures: Array) -> tuple[Array, Array]:
     """Return the ink (M, H, W), which is zero on the paper, and its peak (M,) in each picture."""
     ink, noise = _subtract_background(pictures)
+    for index in np.flatnonzero(may_be_ruled(ink)):
+        if (page := without_ruling(pictures[index], MIN_INK_CONTRAST)) is not None:
+            ink[index], noise[index] = page
 
     # Ink may be darker or lighter than the paper. It lies on the side to which the values skew.
     third_moment = np.einsum("mij,mij->m", ink * ink, ink)
