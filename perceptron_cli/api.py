@@ -256,7 +256,8 @@ def add(
     from perceptron_cli.model.editing import merged, stored_pictures
 
     old, function = stored_pictures(model), attached(model, activation).network.output.activation
-    new = _read(_source(inputs, targets, pair, _table(label, encoding, sheet)), old, listener)
+    source = _source(inputs, targets, pair, _table(label, encoding, sheet))
+    new = _read(source._replace(adding=True), old, listener)
     if old.embedding:
         new = new.embedded(old.embedding.layer, old.embedding.encoding, listener)
     return _fit(merged(old, new, listener), model.settings, function, None, listener)

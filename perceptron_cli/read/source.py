@@ -41,6 +41,7 @@ class Source(NamedTuple):
     shape: Shape | None = None
     binarize: bool = False
     pair_pixels: int = MEMORY_PIXELS  # to which the pictures of pairs are shrunk
+    adding: bool = False  # whether the pictures are to be added to an existing model
 
 
 class Rows(Sequence[str]):

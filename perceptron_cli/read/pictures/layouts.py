@@ -11,12 +11,12 @@ import numpy as np
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.files import contents
+from perceptron_cli.inputs.folder_names import UNKNOWN, folder_name, original_names
 from perceptron_cli.inputs.names import ABSENT, name_key, places_in
 from perceptron_cli.listener import Listener
 from perceptron_cli.read.arrays import label_texts
 from perceptron_cli.read.pictures.folders import composed, entries, picture_files, stem
 from perceptron_cli.read.source import Given, TableOptions
-from perceptron_cli.write.sorting import UNKNOWN, is_sorted_folder, original_names
 
 if TYPE_CHECKING:
     from perceptron_cli.read.tables.sheet import Sheet
@@ -45,10 +45,14 @@ class Named(NamedTuple):
     album: bool
 
 
-def named_files(source: str, known: Sequence[str], by_stem: bool, listener: Listener) -> Named:
+def named_files(
+    source: str, known: Sequence[str], by_stem: bool, listener: Listener, *, adding: bool = False
+) -> Named:
     """Name the pictures of a folder, or one picture, for a model that has the `known` names.
 
     Pictures in sub-folders get the sub-folder's name. See `_name_loose_files` for the others.
+    `adding` says that the pictures are to be added to that model, which must not learn the folder
+    `unknown` of `recall --sort-into` as a name.
     """
     paths = picture_files(source, listener) if os.path.isdir(source) else [source]
     loose: list[str] = []
@@ -61,6 +65,8 @@ def named_files(source: str, known: Sequence[str], by_stem: bool, listener: List
         else:
             loose.append(path)
 
+    if adding and UNKNOWN in by_sub_folder and not _unknown_folder_is_a_name(source, known):
+        _note_skipped_unknown(source, by_sub_folder.pop(UNKNOWN), len(paths), listener)
     if loose and by_sub_folder:
         raise InputError(
             f"{source} has both sub-folders of pictures ({listing(list(by_sub_folder), 3)}) and "
@@ -69,44 +75,63 @@ def named_files(source: str, known: Sequence[str], by_stem: bool, listener: List
         )
     if loose:
         return _name_loose_files(loose, known, by_stem, listener)
-    if is_sorted_folder(source):
-        return _name_sorted_files(source, by_sub_folder, known, listener)
-    _refuse_empty_sub_folders(source, by_sub_folder)
-    if not _any_known(list(by_sub_folder), known):
-        _refuse_parts(source, by_sub_folder)
-    return Named(by_sub_folder, album=True)
+    # The user may have emptied `unknown` by moving each picture to the folder of its name.
+    _refuse_empty_sub_folders(source, by_sub_folder, exempt=UNKNOWN if adding else None)
+    groups = _under_original_names(by_sub_folder, known)
+    if not _any_known(list(groups), known):
+        _refuse_parts(source, groups)
+    if not known and UNKNOWN in groups:
+        listener.note(
+            f'{os.path.join(source, UNKNOWN)} is learned as the name "{UNKNOWN}". '
+            "If it holds pictures that --sort-into could not name, move it out first."
+        )
+    return Named(groups, album=True)
 
 
-def _name_sorted_files(
-    source: str, by_sub_folder: Groups, known: Sequence[str], listener: Listener
-) -> Named:
-    """Name the pictures in a folder that `--sort-into` made, and skip those that got no name.
+def _unknown_folder_is_a_name(source: str, known: Sequence[str]) -> bool:
+    """Say whether the sub-folder `unknown` holds pictures of a model's own name "unknown".
 
-    A sub-folder may be empty here, since users correct the sorting by moving pictures.
+    `--sort-into` puts those into `%75nknown`, so beside that folder it holds unnamed pictures.
     """
-    named = {folder: paths for folder, paths in by_sub_folder.items() if folder != UNKNOWN}
+    escaped = [folder_name(name) for name in known if name_key(name) == UNKNOWN]
+    return bool(escaped) and not any(Path(source, folder).is_dir() for folder in escaped)
+
+
+def _note_skipped_unknown(source: str, skipped: list[str], total: int, listener: Listener) -> None:
+    """Tell of the pictures skipped in `unknown`, or refuse a folder that has no others."""
     unknown_folder = os.path.join(source, UNKNOWN)
     advice = "Move each to the folder of its name."
-    if not named:
+    if len(skipped) == total:
         raise InputError(f"{source} has pictures only in {unknown_folder}. {advice}")
-    if UNKNOWN in by_sub_folder:
-        pictures = counted(len(by_sub_folder[UNKNOWN]), "picture")
-        listener.note(
-            f"Skipped {pictures} in {unknown_folder}, which --sort-into could not name. {advice}"
-        )
+    listener.note(
+        f"Skipped {counted(len(skipped), 'picture')} in {unknown_folder}, "
+        f"the folder for pictures with no name. {advice}"
+    )
+
+
+def _under_original_names(by_sub_folder: Groups, known: Sequence[str]) -> Groups:
+    """Put the pictures of an escaped folder, such as a%2Fb, under the model's name for them."""
+    folders = list(by_sub_folder)
+    names = dict(zip(folders, original_names(folders, known), strict=True))
+    has_escaped_unknown = any(
+        name != folder and name_key(name) == UNKNOWN for folder, name in names.items()
+    )
+    if has_escaped_unknown:
+        # The plain folder then holds strangers. The slash keeps them apart from the model's name.
+        names[UNKNOWN] = f"{UNKNOWN}/"
     groups: Groups = {}
-    for name, paths in zip(original_names(list(named), known), named.values(), strict=True):
-        groups.setdefault(name, []).extend(paths)
-    return Named(groups, album=True)
+    for folder, paths in by_sub_folder.items():
+        groups.setdefault(names[folder], []).extend(paths)
+    return groups
 
 
 def _any_known(names: Sequence[str], known: Sequence[str]) -> bool:
     return any(place != ABSENT for place in places_in(known, names))
 
 
-def _refuse_empty_sub_folders(source: str, groups: Groups) -> None:
+def _refuse_empty_sub_folders(source: str, groups: Groups, exempt: str | None) -> None:
     for entry in entries(source):
-        if entry.is_dir() and composed(entry.name) not in groups:
+        if entry.is_dir() and entry.name != exempt and composed(entry.name) not in groups:
             raise InputError(f"{entry.path} has no pictures. Add some, or remove the folder.")
 
 
@@ -149,11 +174,9 @@ def _name_loose_files(
         return _name_by_stem(paths)
 
     folder = Path(os.path.abspath(paths[0])).parent
-    folder_name = composed(folder.name)
-    if is_sorted_folder(folder.parent):
-        (folder_name,) = original_names([folder_name], known)
-    if _any_known([folder_name], known):
-        return Named({folder_name: paths}, album=True)
+    (name,) = original_names([composed(folder.name)], known)
+    if _any_known([name], known):
+        return Named({name: paths}, album=True)
 
     if not by_stem:
         groups = _group_by_prefix(paths)

@@ -44,7 +44,11 @@ def read_folders(
     else:
         source.table.refuse(folder)
         groups, album = named_files(
-            folder, known, bool(targets) or source.pairing == "order", listener
+            folder,
+            known,
+            bool(targets) or source.pairing == "order",
+            listener,
+            adding=source.adding,
         )
     limits.check(len(groups), limits.NAMES, f"names in {folder}")
     names, cards = list(groups), []
