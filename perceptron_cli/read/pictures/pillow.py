@@ -1,8 +1,13 @@
-"""Pillow's settings while we read. They belong to the whole process, so they are put back."""
+"""Change Pillow's settings while pictures are read, inside `with our_settings:`.
+
+The settings are global, and a program that imports perceptron may rely on them, so they are
+restored afterwards.
+"""
 
 import threading
 import warnings
 from contextlib import ExitStack
+from types import ModuleType
 
 from PIL import Image
 
@@ -10,34 +15,46 @@ from perceptron_cli import limits
 
 
 class _Settings:
-    """The first thread to enter makes the changes, and the last to leave undoes them."""
+    """A context manager that threads may share and nest.
+
+    The first reader to enter makes the changes, and the last to leave undoes them.
+    """
 
     def __init__(self) -> None:
-        self.lock, self.readers, self.undo = threading.Lock(), 0, ExitStack()
+        self._lock = threading.Lock()
+        self._readers = 0
+        self._undo = ExitStack()
 
     def __enter__(self) -> None:
-        with self.lock:
-            self.readers += 1
-            if self.readers == 1:
-                self.undo.enter_context(warnings.catch_warnings())
-                warnings.filterwarnings("ignore", module="PIL")  # of metadata that we do not use
-                self.undo.callback(setattr, Image, "MAX_IMAGE_PIXELS", Image.MAX_IMAGE_PIXELS)
-                Image.MAX_IMAGE_PIXELS = limits.PICTURE_PIXELS
-
-    def allow_png_metadata(self) -> None:
-        """Let a large colour profile or comment through, until the last reader leaves."""
-        from PIL import PngImagePlugin
-
-        with self.lock:
-            if (usual := PngImagePlugin.MAX_TEXT_CHUNK) < PngImagePlugin.MAX_TEXT_MEMORY:
-                self.undo.callback(setattr, PngImagePlugin, "MAX_TEXT_CHUNK", usual)
-                PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY
+        with self._lock:
+            self._readers += 1
+            if self._readers == 1:
+                self._undo.enter_context(warnings.catch_warnings())
+                # Pillow warns about bad metadata, which does not keep a picture from being read.
+                warnings.filterwarnings("ignore", module="PIL")
+                self._override(Image, "MAX_IMAGE_PIXELS", limits.PICTURE_PIXELS)
 
     def __exit__(self, *_: object) -> None:
-        with self.lock:
-            self.readers -= 1
-            if not self.readers:
-                self.undo.close()
+        with self._lock:
+            self._readers -= 1
+            if self._readers == 0:
+                self._undo.close()
+
+    def allow_png_metadata(self) -> None:
+        """Let a large colour profile or comment through, until the last reader leaves.
+
+        This is a separate step so that reading other formats does not import the PNG plugin.
+        """
+        from PIL import PngImagePlugin
+
+        with self._lock:
+            # One chunk may then be as large as Pillow allows all of them to be together.
+            if PngImagePlugin.MAX_TEXT_CHUNK < PngImagePlugin.MAX_TEXT_MEMORY:
+                self._override(PngImagePlugin, "MAX_TEXT_CHUNK", PngImagePlugin.MAX_TEXT_MEMORY)
+
+    def _override(self, module: ModuleType, setting: str, value: int) -> None:
+        self._undo.callback(setattr, module, setting, getattr(module, setting))
+        setattr(module, setting, value)
 
 
 our_settings = _Settings()
