@@ -1,4 +1,4 @@
-"""The errors that a user can fix."""
+"""The errors that a user can fix, and helpers for wording messages."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,28 +17,33 @@ class BadCue(InputError):
 
 
 def listing(items: Sequence[object], most: int = 10) -> str:
-    """Join items for a message: "a, b and 7 more"."""
+    """Join up to `most` items for a message, and count the rest: "a, b and 7 more"."""
     shown = ", ".join(str(item) for item in items[:most])
-    return f"{shown} and {len(items) - most:,} more" if len(items) > most else shown
+    if len(items) <= most:
+        return shown
+    return f"{shown} and {len(items) - most:,} more"
 
 
 def counted(count: int, noun: str) -> str:
     """Count things for a message: "1 pair", "2,000 pairs"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    ending = "" if count == 1 else "s"
+    return f"{count:,} {noun}{ending}"
 
 
 def describe(error: Exception) -> str:
-    """Return the message for an error: the system's own ones get the file's name."""
+    """Return the message for an error. One from the operating system names its file, if any."""
     if isinstance(error, FileNotFoundError):
         return f"{error.filename} does not exist."
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+        if error.filename:
+            return f"{error.filename}: {error.strerror}."
+        return f"{error.strerror}."
     return str(error)
 
 
 @contextmanager
 def as_input_error() -> Iterator[None]:
-    """Raise the system's own errors, such as a missing file, as ones that the user can fix."""
+    """Turn an `OSError`, such as a missing file, into an `InputError`: the user can fix it."""
     try:
         yield
     except OSError as error:
