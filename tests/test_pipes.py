@@ -32,7 +32,8 @@ def files_in(folder):
         "--plot out/plot.png",
     ],
 )
-def test_recall_finishes_its_files(cli, start, memory, closed_pipe, stream, option):
+@pytest.mark.usefixtures("memory")
+def test_recall_finishes_its_files(cli, start, closed_pipe, stream, option):
     # The error about the missing cue makes both streams write before the last cue is read.
     line = f"recall w.npz samples/faces/cat.png gone.png samples/faces/owl.png {option}"
     os.mkdir("out")

@@ -128,7 +128,7 @@ def _parsed(data: bytes, start: int, name: str, delimiter: str, width: int) -> l
 
 
 def _read(
-    data: bytes, start: int, delimiter: str, width: int, odd_row: Any, threads: bool = True
+    data: bytes, start: int, delimiter: str, width: int, odd_row: Any, *, threads: bool = True
 ) -> Any:
     names = [str(position) for position in range(width)]
     return pyarrow.csv.read_csv(
