@@ -1,4 +1,4 @@
-"""Inputs as the learners like them: centred, of unit size, and a chunk at a time."""
+"""Standardised inputs for the rules that learn step by step, served a chunk at a time."""
 
 from collections.abc import Iterator
 
@@ -10,42 +10,72 @@ from perceptron_cli.core.network import Layer
 from perceptron_cli.core.patterns import Array, blocks, flat, to_patterns
 from perceptron_cli.listener import SILENT, Listener
 
+# The mean and the scale only have to be roughly right, so they come from this many rows.
+SAMPLE_ROWS = 1000
+# Stored rows come in chunks that stay in the cache. Rows that a fixed layer has to compute come in
+# larger ones, which spread the cost of each call.
+STORED_CHUNK_ROWS = 256
+COMPUTED_CHUNK_ROWS = 1024
+# The bias is learned as the weight of a constant input. A constant of 1 among many features would
+# hardly move it, so the constant is the length of a typical row divided by this.
+ROW_LENGTH_OVER_CONSTANT = 3
+
 
 class Centred:
-    """(features - mean) / size. Both are folded into the weights in the end, so cost nothing."""
+    """The standardised features (x - mean) / size.
+
+    `mean` (F,) has a value for each feature, and `size` is one standard deviation for them all.
+    After training, both are folded into the weights, so they cost the saved model nothing.
+    """
 
     def __init__(self, features: Features, listener: Listener = SILENT) -> None:
-        self.features, self.width, self.listener = features, features.width, listener
-        # The bias is the weight of this constant input. At 1 among many, it would hardly move.
-        self.constant = self.width**0.5 / 3
-        sample = features.sample(1000)
+        self.features = features
+        self.width = features.width
+        self.listener = listener
+        self.constant = self.width**0.5 / ROW_LENGTH_OVER_CONSTANT
+
+        sample = features.sample(SAMPLE_ROWS)
         patterns = to_patterns(sample, np.float32)
         self.mean = patterns.mean(axis=0)
         self.size = float(np.sqrt(np.mean((patterns - self.mean) ** 2))) or 1.0
-        # The same map as slope * (row - stored_mean), so that grey levels need no patterns.
-        self.stored_mean = flat(sample).mean(axis=0).astype(np.float32)
-        self.slope = float(np.diff(to_patterns(np.array([[0, 1]], sample.dtype)))[0, 0]) / self.size
+
+        # Grey levels become patterns by an affine map too. `chunks` applies both maps in one go,
+        # as raw_scale * (row - raw_mean).
+        self.raw_mean = flat(sample).mean(axis=0).astype(np.float32)
+        pattern_of_0, pattern_of_1 = to_patterns(np.array([[0, 1]], sample.dtype))[0]
+        self.raw_scale = float(pattern_of_1 - pattern_of_0) / self.size
 
     def chunks(self, order: Array, constant: bool = False) -> Iterator[tuple[Array, Array]]:
-        """Yield some rows of `order` and their inputs, followed by the constant if it is wanted."""
-        mean = np.append(self.stored_mean, np.zeros(int(constant), np.float32))
-        for part in blocks(len(order), 1, 1024 if self.features.layer else 256):
+        """Yield successive indices (B,) from `order`, with their standardised rows (B, F).
+
+        With `constant`, each row ends in the constant input, and so has F + 1 numbers.
+        """
+        # The constant's column is not centred, and is set so that scaling gives it its value.
+        # Whole rows can then be processed, which is faster than a slice of each.
+        mean = np.append(self.raw_mean, np.float32(0)) if constant else self.raw_mean
+        chunk_rows = COMPUTED_CHUNK_ROWS if self.features.layer else STORED_CHUNK_ROWS
+        for part in blocks(len(order), width=1, size=chunk_rows):
             rows = order[part]
-            chunk = np.empty((len(rows), self.width + constant), np.float32)
+            chunk = np.empty((len(rows), len(mean)), np.float32)
             chunk[:, : self.width] = flat(self.features[rows])
-            chunk[:, self.width :] = self.constant / self.slope
+            if constant:
+                chunk[:, -1] = self.constant / self.raw_scale
             chunk -= mean
-            chunk *= self.slope
+            chunk *= self.raw_scale
             yield rows, chunk
             if self.features.layer:
                 self.listener.progress("This epoch", part.stop, len(order))
 
     def folded(self, weights: Array, bias: Array, activation: Activation) -> Layer:
-        """Return the layer that does to plain features what these weights do to centred ones."""
+        """Return the layer that does to plain features what W and b do to standardised ones.
+
+        W (x - mean) / size + b = W' x + (b - W' mean), where W' = W / size.
+        """
         weights = weights / self.size
         return Layer(weights, activation, bias - weights @ self.mean)
 
     def unfolded(self, layer: Layer) -> tuple[Array, Array]:
         """Return the weights and bias that `folded` would turn into this layer."""
         weights = layer.dense()
-        return weights * self.size, weights @ self.mean + (0 if layer.bias is None else layer.bias)
+        bias = 0 if layer.bias is None else layer.bias
+        return weights * self.size, weights @ self.mean + bias

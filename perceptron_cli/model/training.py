@@ -202,7 +202,10 @@ class ExampleTraining(Training):
             chunks = rows.chunks(np.arange(len(self.labels)), constant=True)
             safe = 1 / max(float(squared_lengths(chunk).max()) for _, chunk in chunks)
         rate = self.settings.rate or safe
-        return ExampleLearner(rows, self.labels, self.coded, self.activation, rate, start), safe
+        learner = ExampleLearner(
+            rows, self.labels, self.coded, self.activation, rate=rate, start=start
+        )
+        return learner, safe
 
     def cannot_learn(self, learner: Learner, epochs: int, last: bool) -> bool:
         """All epochs are run whatever the answer, because the average goes on improving."""
