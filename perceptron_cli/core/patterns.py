@@ -1,6 +1,8 @@
-"""Pictures as patterns and back.
+"""Pictures as patterns and back, and products of patterns that need little memory.
 
+A "pattern" is an input as a vector of floats. For a picture, black is +1 and white is -1.
 Throughout the core, a uint8 array holds grey levels and any other array holds plain numbers.
+Pictures stay in uint8, which is an eighth of the size, and become patterns a block at a time.
 The first axis counts the pictures or patterns.
 """
 
@@ -13,8 +15,20 @@ import numpy as np
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Shape = tuple[int, ...]  # of one input: (H, W) for a picture, (N,) for numbers
 
-BLOCK = 2**22  # numbers handled at a time, which keeps memory flat
-CACHED = 2**17  # numbers that stay in a core's cache from one step to the next
+# This many numbers are handled at a time, so that memory does not grow with the data.
+BLOCK = 2**22
+# This many numbers stay in a core's cache from one operation to the next.
+CACHED = 2**17
+
+# The grey level whose pattern is 0, halfway from black (0) to white (255).
+MIDDLE_LEVEL = 127.5
+# float32 holds whole numbers exactly up to 2^24, and a product of two centred levels is at most
+# 2^14. So a sum of this many products is exact.
+EXACT_FLOAT32_TERMS = 1024
+# About this many of a row's numbers are enough to tell it from nearly all other rows.
+FINGERPRINT_LENGTH = 64
+# A median within one part in this many of a picture's lightest level is taken to be blank paper.
+PAPER_PARTS = 10
 
 
 def blocks(count: int, width: int, size: int = BLOCK) -> Iterator[slice]:
@@ -29,61 +43,81 @@ def flat(rows: Array) -> Array:
 
 
 def to_patterns(rows: Array, dtype: Any = np.float64) -> Array:
-    """Return (M, N) patterns: S = 1 - 2 grey, so black is +1. Plain numbers pass unchanged."""
+    """Return (M, N) patterns, 1 - level / 127.5 for pictures. Plain numbers keep their values."""
     if rows.dtype != np.uint8:
         return flat(rows).astype(dtype, copy=False)
     patterns = flat(rows).astype(dtype)
-    patterns /= -127.5
+    patterns /= -MIDDLE_LEVEL
     patterns += 1
     return patterns
 
 
 def to_grey(patterns: Array) -> Array:
-    """Return grey = (1 - R) / 2, clipped and rounded to the nearest of 256 levels."""
+    """Return the grey levels 127.5 (1 - pattern), clipped and rounded to uint8."""
     levels = 1.0 - patterns
-    levels *= 127.5
-    return np.asarray(np.rint(levels.clip(0, 255, out=levels), out=levels), np.uint8)
+    levels *= MIDDLE_LEVEL
+    levels.clip(0, 255, out=levels)
+    np.rint(levels, out=levels)
+    return np.asarray(levels, np.uint8)
 
 
 def overlaps(rows: Array, others: Array, dtype: Any = np.float64) -> Array:
-    """Return A B^T (M, P) of the patterns, without holding all of them as floats."""
-    same = rows is others
-    rows, others = flat(rows), flat(others)
+    """Return the dot products A B^T (M, P) of patterns A (M, N) and B (P, N).
+
+    The patterns are never all held as floats at once.
+    """
+    # For a Gram matrix, one array serves as both factors, and NumPy then does half the work.
+    is_gram = rows is others
+    rows = flat(rows)
+    others = flat(others)
     if rows.dtype == others.dtype == dtype:
         return np.asarray(rows @ others.T)
     if rows.dtype == others.dtype == np.uint8:
-        return _grey_overlaps(rows, rows if same else others).astype(dtype, copy=False)
+        return _grey_overlaps(rows, rows if is_gram else others).astype(dtype, copy=False)
+
     total = np.zeros((len(rows), len(others)), dtype)
-    for part in blocks(rows.shape[1], max(len(rows), len(others)), max(CACHED, total.size)):
-        left = to_patterns(rows[:, part], dtype)
-        total += left @ (left if same else to_patterns(others[:, part], dtype)).T
+    # Each block costs a pass over `total`, so blocks are no smaller than that.
+    block_size = max(CACHED, total.size)
+    for columns in blocks(rows.shape[1], max(len(rows), len(others)), block_size):
+        left = to_patterns(rows[:, columns], dtype)
+        right = left if is_gram else to_patterns(others[:, columns], dtype)
+        total += left @ right.T
     return total
 
 
 def _grey_overlaps(rows: Array, others: Array) -> Array:
-    """With c = level - 128, a pattern is -(c + 1/2) / 127.5.
+    """Return `overlaps` of two uint8 arrays, with float32's speed but without its rounding.
 
-    In float32, which is twice as fast, a sum of 1,024 products of such whole numbers is exact.
+    With the whole numbers c = level - 128, a pattern is -(c + 1/2) / 127.5. So the dot product of
+    two patterns is (c . c' + sum(c) / 2 + sum(c') / 2 + N / 4) / 127.5^2.
     """
+    width = rows.shape[1]
     total = np.zeros((len(rows), len(others)))
-    sums, ones = (np.zeros(len(rows)), np.zeros(len(others))), np.ones(1024, np.float32)
-    for part in blocks(rows.shape[1], 1, len(ones)):
-        left = np.subtract(rows[:, part], 128, dtype=np.float32)
-        right = left if others is rows else np.subtract(others[:, part], 128, dtype=np.float32)
+    row_sums = np.zeros(len(rows))
+    other_sums = np.zeros(len(others))
+    for start in range(0, width, EXACT_FLOAT32_TERMS):
+        columns = slice(start, start + EXACT_FLOAT32_TERMS)
+        left = np.subtract(rows[:, columns], 128, dtype=np.float32)
+        right = left if others is rows else np.subtract(others[:, columns], 128, dtype=np.float32)
         total += left @ right.T
-        for own, block in zip(sums, (left, right), strict=True):
-            own += block @ ones[: block.shape[1]]
-    total += sums[0][:, None] / 2
-    total += sums[1] / 2 + rows.shape[1] / 4
-    total /= 127.5**2
+        # A product with ones is faster than `sum`.
+        ones = np.ones(left.shape[1], np.float32)
+        row_sums += left @ ones
+        other_sums += right @ ones
+    total += row_sums[:, None] / 2
+    total += other_sums / 2 + width / 4
+    total /= MIDDLE_LEVEL**2
     return total
 
 
 def mixed(coefficients: Array, rows: Array) -> Array:
-    """Return C X (P, N): for each of P rows of coefficients, that mix of the M patterns."""
-    rows, dtype = flat(rows), np.result_type(coefficients, np.float32)
-    parts = blocks(rows.shape[1], len(rows), rows.size if rows.dtype == dtype else BLOCK)
-    return np.hstack([coefficients @ to_patterns(rows[:, part], dtype) for part in parts])
+    """Return the linear combinations C X (P, N), for coefficients C (P, M) of patterns X (M, N)."""
+    rows = flat(rows)
+    dtype = np.result_type(coefficients, np.float32)
+    # Rows that need no conversion take no extra memory, so they go in one block.
+    block_size = rows.size if rows.dtype == dtype else BLOCK
+    column_blocks = blocks(rows.shape[1], len(rows), block_size)
+    return np.hstack([coefficients @ to_patterns(rows[:, part], dtype) for part in column_blocks])
 
 
 def squared_lengths(patterns: Array) -> Array:
@@ -97,47 +131,58 @@ def squared_distances(rows: Array, others: Array) -> Array:
 
 
 def distances_to(others: Array) -> Callable[[Array], Array]:
-    """Return `squared_distances` to these others, for many sets of rows.
+    """Return a function that gives `squared_distances` to these others, which are prepared once.
 
-    |x - y|^2 = (-2 x, |x|^2, 1) . (y, 1, |y|^2), so it is one matrix product.
+    |x - y|^2 = (-2 x, |x|^2, 1) . (y, 1, |y|^2), so with two more columns it is one matrix product.
     """
-    mean = others.mean(axis=0)  # taking it out keeps float32 accurate
+    # Far from the origin, these terms would cancel and float32 would lose the distance.
+    mean = others.mean(axis=0)
 
-    def extended(rows: Array, place: int) -> Array:
-        longer = np.ones((len(rows), len(mean) + 2), mean.dtype)
-        longer[:, place] = squared_lengths(np.subtract(rows, mean, out=longer[:, :-2]))
-        return longer
+    def centred_and_extended(rows: Array, length_column: int) -> Array:
+        extended = np.ones((len(rows), len(mean) + 2), mean.dtype)
+        centred = np.subtract(rows, mean, out=extended[:, :-2])
+        extended[:, length_column] = squared_lengths(centred)
+        return extended
 
-    right = extended(others, -1)
+    right = centred_and_extended(others, length_column=-1)
 
-    def squares(rows: Array) -> Array:
-        left = extended(rows, -2)
+    def squared_distances_from(rows: Array) -> Array:
+        left = centred_and_extended(rows, length_column=-2)
         left[:, :-2] *= -2
         products = left @ right.T
-        return np.asarray(np.abs(products, out=products))  # rounding may take a 0 below zero
+        # Rounding may take a distance of 0 just below zero.
+        return np.asarray(np.abs(products, out=products))
 
-    return squares
+    return squared_distances_from
 
 
 def distinct(values: Array) -> Array:
-    """As a plain np.unique, which spends longer on imports than a small `recall` on its cues."""
+    """Return the sorted distinct values, as np.unique does."""
+    # Without `return_counts`, np.unique imports a module that takes longer than a small `recall`.
     return np.unique(values, return_counts=True)[0]
 
 
 def pure(pictures: Array) -> Array:
-    """Mark the pixels that are wholly black or wholly white."""
+    """Return a mask of the pixels that are wholly black or wholly white."""
     return np.asarray((pictures == 0) | (pictures == 255))
 
 
 def first_copies(rows: Array) -> Array:
     """Return, for each row, the index of the first row that equals it."""
-    firsts, seen = np.arange(len(rows)), defaultdict(list)
-    # Long rows are filed under a sample of their numbers, and only then compared whole.
-    for index, row in enumerate(rows := flat(rows)):
-        seen[row[:: len(row) // 64 + 1 | 1].tobytes()].append(index)
-    for alike in (indices for indices in seen.values() if indices[1:]):
-        whole: dict[bytes, int] = {}
-        firsts[alike] = [whole.setdefault(rows[index].tobytes(), index) for index in alike]
+    rows = flat(rows)
+    # Hashing long rows is slow, so they are grouped by a sample of their numbers first. The stride
+    # is made odd, so that it does not keep to the same few columns of a picture of even width.
+    stride = (rows.shape[1] // FINGERPRINT_LENGTH + 1) | 1
+    by_fingerprint = defaultdict(list)
+    for index, row in enumerate(rows):
+        by_fingerprint[row[::stride].tobytes()].append(index)
+
+    firsts = np.arange(len(rows))
+    for group in by_fingerprint.values():
+        if len(group) > 1:
+            first_with_bytes: dict[bytes, int] = {}
+            for index in group:
+                firsts[index] = first_with_bytes.setdefault(rows[index].tobytes(), index)
     return firsts
 
 
@@ -148,11 +193,18 @@ def binarize(pictures: Array) -> Array:
     ink and paper instead.
     """
     result = np.empty_like(pictures)
-    middle = (pictures[0].size - 1) // 2
-    for picture, split_picture in zip(pictures, result, strict=True):
-        darkest, lightest = float(picture.min()), float(picture.max())
-        split = float(np.partition(picture, middle, axis=None)[middle])
-        if split >= lightest - (lightest - darkest) / 10:
-            split = (darkest + lightest) / 2 if lightest > darkest else 127.5
-        split_picture[...] = (picture > split) * np.uint8(255)
+    for index, picture in enumerate(pictures):
+        is_white = picture > _white_threshold(picture)
+        result[index] = is_white * np.uint8(255)
     return result
+
+
+def _white_threshold(picture: Array) -> float:
+    darkest = float(picture.min())
+    lightest = float(picture.max())
+    if darkest == lightest:
+        return MIDDLE_LEVEL
+    middle = (picture.size - 1) // 2
+    median = float(np.partition(picture, middle, axis=None)[middle])
+    median_is_paper = median >= lightest - (lightest - darkest) / PAPER_PARTS
+    return (darkest + lightest) / 2 if median_is_paper else median

@@ -1,4 +1,7 @@
-"""Pictures as arrays: grey (M, H, W) or colour (M, H, W, 3), in 256 levels."""
+"""Pictures as uint8 arrays: grey (M, H, W) or colour (M, H, W, 3).
+
+Pillow is imported only where it is needed, so that work on tables does not wait for it.
+"""
 
 from collections.abc import Sequence
 
@@ -6,9 +9,16 @@ import numpy as np
 
 from perceptron_cli.core.patterns import Array, Shape, blocks
 
+# The BT.601 luma weights of red, green and blue, and then an offset, as Pillow takes them.
 GREY = (0.2989, 0.5870, 0.1140, 0)
-RECOGNISER_PIXELS = 2600  # enough for the patch layer, and quick
+# A recogniser's pictures shrink to about 51 by 51, which is enough for the patch layer, and quick.
+RECOGNISER_PIXELS = 2600
+# Pillow first shrinks by fast box averaging, to no less than this many times the final size. From
+# 3 on, the result is hard to tell from resampling all the way.
+REDUCING_GAP = 3
+
 Box = tuple[float, float, float, float]  # left, top, right and bottom, as shares of the picture
+WHOLE_PICTURE: Box = (0, 0, 1, 1)
 
 
 def grey(pictures: Array) -> Array:
@@ -17,10 +27,12 @@ def grey(pictures: Array) -> Array:
         return pictures
     from PIL import Image
 
-    greys = np.empty(pictures.shape[:3], np.uint8)
-    for part in blocks(len(pictures), pictures[0].size):
-        sheet = Image.fromarray(pictures[part].reshape(-1, *pictures.shape[2:]))
-        greys[part] = np.asarray(sheet.convert("L", GREY)).reshape(-1, *greys.shape[1:])
+    count, height, width, channels = pictures.shape
+    greys = np.empty((count, height, width), np.uint8)
+    for part in blocks(count, pictures[0].size):
+        # Stacked into one tall image, many pictures take a single call to Pillow.
+        tall_image = Image.fromarray(pictures[part].reshape(-1, width, channels))
+        greys[part] = np.asarray(tall_image.convert("L", GREY)).reshape(-1, height, width)
     return greys
 
 
@@ -30,31 +42,55 @@ def coloured(pictures: Array) -> Array:
 
 
 def planes(pictures: Array) -> Array:
-    """Return colour pictures as grey ones (M, H, 3 W), with their three planes side by side."""
-    return pictures if pictures.ndim < 4 else np.concatenate(np.moveaxis(pictures, 3, 0), axis=2)
+    """Return colour pictures as grey ones (M, H, 3 W), with their three channels side by side."""
+    if pictures.ndim < 4:
+        return pictures
+    channels = np.moveaxis(pictures, 3, 0)
+    return np.concatenate(channels, axis=2)
 
 
 def stacked(pictures: Sequence[Array]) -> Array:
     """Return pictures of one size as one array, which is in colour if any of them has colour."""
-    if any(picture.ndim == 3 and (picture != picture[..., :1]).any() for picture in pictures):
+    if any(_has_colour(picture) for picture in pictures):
         return np.array([coloured(picture[None])[0] for picture in pictures])
     return np.array([picture[..., 0] if picture.ndim == 3 else picture for picture in pictures])
 
 
-def resized(pictures: Array, shape: Shape, box: Box = (0, 0, 1, 1)) -> Array:
+def _has_colour(picture: Array) -> bool:
+    """Say whether one picture has channels, and they differ somewhere."""
+    return picture.ndim == 3 and bool((picture != picture[..., :1]).any())
+
+
+def resized(pictures: Array, shape: Shape, box: Box = WHOLE_PICTURE) -> Array:
     """Stretch a part of each picture, by default all of it, to the height and width of `shape`."""
     height, width = pictures.shape[1:3]
-    if (height, width) == shape[:2] and box == (0, 0, 1, 1):
+    if (height, width) == shape[:2] and box == WHOLE_PICTURE:
         return pictures
     from PIL import Image
 
-    size, bilinear = (shape[1], shape[0]), Image.Resampling.BILINEAR
-    corners = box[0] * width, box[1] * height, box[2] * width, box[3] * height
-    images = map(Image.fromarray, pictures)
-    return np.array([image.resize(size, bilinear, corners, reducing_gap=3) for image in images])
+    left, top, right, bottom = box
+    box_in_pixels = (left * width, top * height, right * width, bottom * height)
+    new_height, new_width = shape[:2]
+    images = [
+        Image.fromarray(picture).resize(
+            (new_width, new_height),
+            resample=Image.Resampling.BILINEAR,
+            box=box_in_pixels,
+            reducing_gap=REDUCING_GAP,
+        )
+        for picture in pictures
+    ]
+    return np.array(images)
 
 
 def shrunk(shape: Shape, pixels: int) -> Shape:
     """Return (H, W), made smaller in proportion if it has more than that many pixels."""
-    scale = min(1, (pixels / (shape[0] * shape[1])) ** 0.5)
-    return tuple(max(1, min(pixels, int(side * scale + 1e-9))) for side in shape[:2])
+    height, width = shape[:2]
+    scale = min(1, (pixels / (height * width)) ** 0.5)
+
+    def scaled(side: int) -> int:
+        length = int(side * scale + 1e-9)  # A whole number must not round down to the one below.
+        # A very thin picture keeps one pixel across, so its long side needs a limit of its own.
+        return max(1, min(pixels, length))
+
+    return scaled(height), scaled(width)

@@ -1,4 +1,7 @@
-"""Work spread over the processor's cores. NumPy and Pillow release the GIL while they work."""
+"""Work spread over the processor's cores.
+
+Threads are enough for this, because NumPy and Pillow release the GIL while they work.
+"""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -8,12 +11,16 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-CORES = min(8, os.cpu_count() or 1)
+# Each thread holds its own working arrays, so a limit on threads is also one on memory.
+MOST_THREADS = 8
+CORES = min(MOST_THREADS, os.cpu_count() or 1)
+# With fewer than two items for each thread, a pool is not worth starting.
+FEWEST_THREADED_ITEMS = 2 * CORES
 
 
 def threaded_map(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Yield work(item) for each item, in order, with a thread for each core."""
-    if len(items) < 2 * CORES:
+    if len(items) < FEWEST_THREADED_ITEMS:
         yield from map(work, items)
         return
     from concurrent.futures import ThreadPoolExecutor
@@ -23,16 +30,19 @@ def threaded_map(work: Callable[[Item], Result], items: Sequence[Item]) -> Itera
 
 
 def threaded_maths(work: Callable[[slice], None], parts: Sequence[slice]) -> None:
-    """Do work that multiplies matrices on each part. BLAS must not start threads within ours."""
-    if len(parts) < 2 * CORES:
-        list(map(work, parts))
+    """Call work(part) for each part, where the work multiplies matrices and stores its results."""
+    if len(parts) < FEWEST_THREADED_ITEMS:
+        for part in parts:
+            work(part)
         return
-    with _libraries().limit(limits=1, user_api="blas"):
+    # If BLAS started threads within each of ours, they would all compete for the same cores.
+    with _thread_pool_controller().limit(limits=1, user_api="blas"):
         list(threaded_map(work, parts))
 
 
 @cache
-def _libraries() -> Any:
+def _thread_pool_controller() -> Any:
+    """Return the one controller. Making it searches all the loaded libraries, which is slow."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
