@@ -1,80 +1,140 @@
-"""Decide whether one threshold unit can give every pattern its sign."""
+"""Decide whether patterns are linearly separable, so that hopeless training can say so."""
 
 import numpy as np
 
 from perceptron_cli.core.features import Features
 from perceptron_cli.core.patterns import Array, to_patterns
 
-PROOF_WORK = 4 * 10**8  # M min(M, N)^2, over all units tried: about a second
+# The budget for a proof, counted as M min(M, N)^2 over all the units tried. It is about a second.
+PROOF_WORK = 4 * 10**8
+# Each unit costs a run of Newton's method, however small, so only this many are tried.
+MOST_UNITS_TRIED = 64
+# Up to 2N random patterns in N dimensions are usually separable (Cover's theorem), so a sample
+# needs clearly more rows than that to be worth trying.
+FEWEST_ROWS_PER_DIMENSION = 3
+# Reducing wide patterns by QR is done once, and not at each Newton step, so it counts this many
+# times less in the budget.
+QR_DISCOUNT = 10
+
+# Newton's method usually needs far fewer steps. After this many, the question is left undecided.
+NEWTON_STEPS = 100
+# The line search stops halving the step at this length.
+SHORTEST_STEP = 1e-9
+# A margin above this is really positive, and no artefact of rounding.
+CLEAR_MARGIN = 1e-6
+# For rows of unit length, anything smaller than this is taken for rounding error.
+ROUNDING = 1e-12
 
 
 def separable(patterns: Array, signs: Array) -> bool | None:
-    """Say whether some w has sign(w . x) = z for all patterns x (M, N), or None if undecided.
+    """Say whether some w has sign(w . x) = z for all patterns, or None if that stays undecided.
 
-    Newton's method minimises the sum of max(0, 1 - z w . x)^2. Either answer rests on a witness:
-    such a w, or shortfalls r >= 0 for which the sum of r z x vanishes. Then the sum of
-    r z (w . x) is zero for every w, so its terms cannot all be positive.
+    patterns x: (M, N). signs z: (M,), each -1 or +1.
+
+    Newton's method minimises the squared hinge loss, the sum of r^2 with r = max(0, 1 - z w . x).
+    Either answer rests on a certificate. For True, it is w. For False, it is slacks r >= 0 for
+    which the sum of r z x vanishes. The sum of r z (w . x) is then zero for every w, so its terms
+    cannot all be positive.
     """
     rows = patterns * signs[:, None]
-    rows = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-300)
-    damping = 1e-12 * np.eye(rows.shape[1])
+    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    rows = rows / np.maximum(lengths, 1e-300)  # A row of zeros stays as it is.
+    damping = ROUNDING * np.eye(rows.shape[1])  # This keeps the Hessian invertible.
+
+    # The weights themselves are never needed, only the margins z w . x that they give.
     margins = np.zeros(len(rows))
-    for _ in range(100):
-        if margins.min() > 1e-6:
+    for _ in range(NEWTON_STEPS):
+        if margins.min() > CLEAR_MARGIN:
             return True
-        shortfalls = np.maximum(1 - margins, 0)
-        descent = shortfalls @ rows
-        if np.linalg.norm(descent) <= 1e-12 * shortfalls.sum():
+        slacks = np.maximum(1 - margins, 0)
+        negative_gradient = slacks @ rows
+        if np.linalg.norm(negative_gradient) <= ROUNDING * slacks.sum():
             return False
-        short = rows[margins < 1]
-        change = rows @ np.linalg.solve(short.T @ short + damping, descent)
-        loss, stride = shortfalls @ shortfalls, 1.0
-        while stride > 1e-9 and _loss(margins + stride * change) > loss * (1 + 1e-12):
-            stride /= 2
-        margins += stride * change
+        active_rows = rows[margins < 1]
+        hessian = active_rows.T @ active_rows + damping
+        margin_change = rows @ np.linalg.solve(hessian, negative_gradient)
+        margins += _step_length(margins, margin_change) * margin_change
     return None
 
 
+def _step_length(margins: Array, margin_change: Array) -> float:
+    """Halve the Newton step until the loss no longer rises."""
+    highest_loss = _squared_hinge_loss(margins) * (1 + ROUNDING)
+    step = 1.0
+    while step > SHORTEST_STEP:
+        if _squared_hinge_loss(margins + step * margin_change) <= highest_loss:
+            break
+        step /= 2
+    return step
+
+
+def _squared_hinge_loss(margins: Array) -> float:
+    slacks = np.maximum(1 - margins, 0)
+    return float(slacks @ slacks)
+
+
 def signs_not_separable(features: Features, targets: Array) -> bool:
-    """Look for a unit with no bias that no weights can give its signs, a column of `targets`."""
-    rows, patterns = _affordable(features, np.arange(len(features)), 1, bias=False)
-    tries = min(64, max(1, PROOF_WORK // (patterns.size * patterns.shape[1] + 1))) * bool(len(rows))
-    return any(separable(patterns, signs) is False for signs in np.sign(targets[rows, :tries]).T)
+    """Try to prove that some threshold unit with no bias can never give all its targets.
+
+    targets: (M, K), a column for each unit. False means only that no proof was found.
+    """
+    sample = _affordable_sample(features, np.arange(len(features)), copies=1, bias=False)
+    if sample is None:
+        return False
+    rows, patterns = sample
+    work_per_unit = patterns.size * patterns.shape[1] + 1
+    units_to_try = min(MOST_UNITS_TRIED, max(1, PROOF_WORK // work_per_unit))
+    signs_by_unit = np.sign(targets[rows, :units_to_try]).T
+    return any(separable(patterns, signs) is False for signs in signs_by_unit)
 
 
 def names_not_separable(features: Features, labels: Array, rows: Array) -> bool:
-    """Try to show that no units with a bias can make each example's own unit the highest.
+    """Try to prove that no linear classifier with a bias gets all these rows right.
 
-    By Kesler's construction, that is one unit over all the weights, with a pattern for each
-    example and each rival name.
+    Kesler's construction makes this a question about one unit, whose weights are those of all the
+    classes in a row. Each example x and each wrong class give it a pattern, with +x in the place
+    of the right class and -x in that of the wrong one. False means only that no proof was found.
     """
-    names = int(labels.max()) + 1
-    rows, patterns = _affordable(features, rows, names - 1, bias=True)
-    if not len(rows):
+    classes = int(labels.max()) + 1
+    if classes == 1:
         return False
-    units = np.eye(names)[:, 1:]  # only differences matter, so the first unit may stay at zero
-    examples, rivals = np.nonzero(labels[rows, None] != np.arange(names))
-    wide = (units[labels[rows][examples]] - units[rivals])[:, :, None] * patterns[examples, None]
-    return separable(wide.reshape(len(wide), -1), np.ones(len(wide))) is False
+    sample = _affordable_sample(features, rows, copies=classes - 1, bias=True)
+    if sample is None:
+        return False
+    rows, patterns = sample
+    labels = labels[rows]
+
+    # Only differences between scores matter, so the first class's weights may stay at zero.
+    class_places = np.eye(classes)[:, 1:]
+    examples, wrong_classes = np.nonzero(labels[:, None] != np.arange(classes))
+    signs = class_places[labels[examples]] - class_places[wrong_classes]  # (M (C - 1), C - 1)
+    kesler_patterns = signs[:, :, None] * patterns[examples, None, :]
+    kesler_patterns = kesler_patterns.reshape(len(examples), -1)
+    return separable(kesler_patterns, np.ones(len(examples))) is False
 
 
-def _affordable(features: Features, rows: Array, copies: int, bias: bool) -> tuple[Array, Array]:
-    """Return as many rows as can be tried `copies` times over, if any, and their patterns.
+def _affordable_sample(
+    features: Features, rows: Array, copies: int, bias: bool
+) -> tuple[Array, Array] | None:
+    """Return as many of the rows as the budget allows, and their patterns. None means too few.
 
-    A proof on part of the data is a proof, but with too few rows there is none to find.
+    If a sample is not separable, neither is the whole. The caller will multiply both the number of
+    patterns and their width by `copies`, which multiplies the work by its cube.
     """
-    count, width, work = len(rows), features.width + bias, PROOF_WORK // max(1, copies) ** 3
-    if count * min(count, width) * max(min(count, width), width / 10) > work:
-        count = work // width**2
-        if count < 3 * width:
-            return rows[:0], np.zeros((0, 0))
+    budget = PROOF_WORK // copies**3
+    count = len(rows)
+    width = features.width + 1 if bias else features.width
+    rank = min(count, width)
+    if count * rank * max(rank, width / QR_DISCOUNT) > budget:
+        count = budget // width**2
+        if count < FEWEST_ROWS_PER_DIMENSION * width:
+            return None
+
     rows = np.random.default_rng(0).permutation(rows)[:count]
-    patterns = np.hstack([to_patterns(features[rows]), np.ones((count, int(bias)))])
-    if width > count:  # keep the same overlaps, in M dimensions
+    patterns = to_patterns(features[rows])
+    if bias:
+        patterns = np.hstack([patterns, np.ones((count, 1))])
+    if width > count:
+        # With X^T = Q R, the rows of R^T have the same dot products, in only M dimensions.
         patterns = np.transpose(np.linalg.qr(patterns.T, mode="r"))
-    return rows[: count * bool(copies)], patterns
-
-
-def _loss(margins: Array) -> float:
-    shortfalls = np.maximum(1 - margins, 0)
-    return float(shortfalls @ shortfalls)
+    return rows, patterns

@@ -7,17 +7,26 @@ import numpy as np
 
 from perceptron_cli.core.patterns import Array, squared_lengths
 
+# For inputs of at most unit length, a margin below this is only rounding error.
+SMALLEST_MARGIN = 1e-14
+# The fit is optimal once no gradient exceeds this share of the squared residual.
+GRADIENT_TOLERANCE = 1e-9
+# Lawson and Hanson's method needs about one round for each row of its matrix. These generous
+# limits are there only in case rounding makes it go round in circles.
+SPARE_ROUNDS = 100
+ROUNDS_PER_ROW = 10
+
 
 class Margin(NamedTuple):
-    """The bias counts as the weight of a constant input of 1."""
+    """The maximum-margin unit. Its bias counts as the weight of a constant input of 1."""
 
-    width: float  # the least distance of any input from the best unit's plane
-    weights: list[float]  # of that unit, of length 1, with the bias last
+    width: float  # the least distance of any input from the unit's plane
+    weights: list[float]  # of length 1, with the bias last
     radius: float  # the length R of the longest input
 
     @property
     def mistake_bound(self) -> float:
-        """By the convergence theorem, a unit that starts from zero makes no more mistakes."""
+        """The most mistakes that a perceptron can make from zero weights: (R / margin)^2."""
         return (self.radius / self.width) ** 2
 
 
@@ -26,37 +35,65 @@ def widest_margin(
 ) -> Margin | None:
     """Return the margin, or None if no unit separates the targets of 1 from the others.
 
-    With each input turned to its target's side, the best weights point to the nearest point of
-    their convex hull. That is a least-squares problem in shares that may not be negative.
+    Multiply each input by its target's sign. The best weights then point from the origin to the
+    nearest point in the convex hull of those signed inputs. Finding that point is a non-negative
+    least-squares problem, and the inputs with a positive coefficient are the support vectors.
     """
-    inputs = np.column_stack([np.array(rows, float), np.full(len(rows), float(bias))])
+    constant = np.full(len(rows), 1.0 if bias else 0.0)
+    inputs = np.column_stack([np.array(rows, float), constant])  # (M, N + 1)
     radius = float(np.sqrt(squared_lengths(inputs).max())) or 1.0
-    turned = inputs * np.where(np.array(targets) == 1, 1, -1)[:, None] / radius
-    shares = _non_negative_fit(np.vstack([turned.T, np.ones(len(rows))]))
-    # Least squares on the nearest rows alone keeps its digits where the margin is tiny.
-    weights = np.linalg.lstsq(turned[shares > 0], np.ones((shares > 0).sum()))[0]
+    signs = np.where(np.array(targets) == 1, 1, -1)
+    signed_inputs = inputs * signs[:, None] / radius
+
+    # The first rows ask for a point near the origin, and the last for coefficients that sum to 1.
+    matrix = np.vstack([signed_inputs.T, np.ones(len(rows))])
+    goal = np.zeros(len(matrix))
+    goal[-1] = 1
+    coefficients = _non_negative_least_squares(matrix, goal)
+
+    # Adding up the support vectors would lose the digits of a tiny margin by cancellation. Solving
+    # w . x = 1 on them gives the same direction, and keeps the digits.
+    support_vectors = signed_inputs[coefficients > 0]
+    weights = np.linalg.lstsq(support_vectors, np.ones(len(support_vectors)))[0]
     weights /= np.linalg.norm(weights) or 1
-    width = float((turned @ weights).min())
-    return Margin(width * radius, weights.tolist(), radius) if width > 1e-14 else None
+    width = float((signed_inputs @ weights).min())
+    if width > SMALLEST_MARGIN:
+        return Margin(width=width * radius, weights=weights.tolist(), radius=radius)
+    return None
 
 
-def _non_negative_fit(matrix: Array) -> Array:
-    """Return u >= 0 for which A u is nearest to (0, ..., 0, 1), by Lawson and Hanson's method."""
-    wanted, shares = np.eye(len(matrix))[-1], np.zeros(matrix.shape[1])
-    for _ in range(100 + 10 * len(matrix)):
-        residual = wanted - matrix @ shares
-        gains = np.where(shares > 0, -np.inf, residual @ matrix)
-        if gains.max() <= 1e-9 * residual @ residual or residual @ residual < 1e-28:
+def _non_negative_least_squares(matrix: Array, goal: Array) -> Array:
+    """Return the u >= 0 that minimises |A u - goal|, by Lawson and Hanson's active-set method.
+
+    Each round frees the coefficient at zero that would lower the residual fastest, and refits.
+    """
+    coefficients = np.zeros(matrix.shape[1])
+    for _ in range(SPARE_ROUNDS + ROUNDS_PER_ROW * len(matrix)):
+        residual = goal - matrix @ coefficients
+        free = coefficients > 0
+        gains = np.where(free, -np.inf, residual @ matrix)
+        is_optimal = gains.max() <= GRADIENT_TOLERANCE * residual @ residual
+        is_exact = residual @ residual < SMALLEST_MARGIN**2
+        if is_optimal or is_exact:
             break
-        free = (shares > 0) | (np.arange(len(shares)) == gains.argmax())
-        while True:
-            fit = np.zeros_like(shares)
-            fit[free] = np.linalg.lstsq(matrix[:, free], wanted)[0]
-            if not len(falling := np.flatnonzero(free & (fit <= 0))):
-                break
-            # Go towards the fit until a share reaches zero, and fit again without that one.
-            reaches = shares[falling] / (shares[falling] - fit[falling] + 1e-300)
-            shares += reaches.min() * (fit - shares)
-            free[falling[reaches.argmin()]] = False
-        shares = fit
-    return shares
+        free[gains.argmax()] = True
+        coefficients = _refit(matrix, goal, coefficients, free)
+    return coefficients
+
+
+def _refit(matrix: Array, goal: Array, coefficients: Array, free: Array) -> Array:
+    """Fit the `free` coefficients by least squares, and drop from them any that would go negative.
+
+    `coefficients` is the feasible point to start from. It and `free` are overwritten.
+    """
+    while True:
+        fit = np.zeros_like(coefficients)
+        fit[free] = np.linalg.lstsq(matrix[:, free], goal)[0]
+        falling = np.flatnonzero(free & (fit <= 0))
+        if len(falling) == 0:
+            return fit
+        # Go towards the fit until a coefficient reaches zero, and then fit again without that one.
+        drops = coefficients[falling] - fit[falling] + 1e-300  # This is never 0, even for 0 - 0.
+        steps_to_zero = coefficients[falling] / drops
+        coefficients += steps_to_zero.min() * (fit - coefficients)
+        free[falling[steps_to_zero.argmin()]] = False
