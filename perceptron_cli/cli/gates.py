@@ -1,3 +1,5 @@
+"""The `gates` command."""
+
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,6 +17,7 @@ def gates(
     expression: Annotated[
         str | None, Argument(metavar="[EXPRESSION]", help='Like "a and not (b xor c)".')
     ] = None,
+    *,
     and_: Annotated[bool, Option("--and", help="Show AND.")] = False,
     or_: Annotated[bool, Option("--or", help="Show OR.")] = False,
     nand: Annotated[bool, Option("--nand", help="Show NAND.")] = False,
@@ -48,29 +51,58 @@ def gates(
     options.check_plot(plot, force, film=learn)
     if not learn and (weights, bias, rate) != (None, None, None):
         raise InputError("--weights, --bias and --rate go with --learn.")
-    flags = (and_, or_, nand, xor, nor, xnor, not_)
-    chosen = [gate for gate, flag in zip(CLASSIC.values(), flags, strict=True) if flag]
-    if expression is not None or table is not None:
-        from perceptron_cli.teach.design import design
-        from perceptron_cli.teach.expressions import parse_bits, parse_expression
-
-        for text, parse in ((expression, parse_expression), (table, parse_bits)):
-            chosen += [] if text is None else [design(text, *parse(text))]
-    chosen = chosen or list(CLASSIC.values())
+    flags = {
+        "AND": and_,
+        "OR": or_,
+        "NAND": nand,
+        "XOR": xor,
+        "NOR": nor,
+        "XNOR": xnor,
+        "NOT": not_,
+    }
+    chosen = [CLASSIC[name] for name, is_given in flags.items() if is_given]
+    chosen += _designed_gates(expression, table)
+    if not chosen:
+        chosen = list(CLASSIC.values())
     if plot and all(len(gate.inputs) != 2 for gate in chosen):
         raise InputError("--plot draws gates of two inputs only.")
 
-    results: Sequence[tuple[Gate, Learning | None]] = [(gate, None) for gate in chosen]
+    results: Sequence[tuple[Gate, Learning | None]]
     if learn:
-        from perceptron_cli.teach import learning
+        from perceptron_cli.teach.learning import learn as learn_gate
 
-        results = [learning.learn(gate, weights, bias, rate, seed) for gate in chosen]
+        results = [
+            learn_gate(gate, weights=weights, bias=bias, rate=rate, seed=seed) for gate in chosen
+        ]
+    else:
+        results = [(gate, None) for gate in chosen]
+
     if plot:
         from perceptron_cli.show.plots.gates import gate_plot
 
-        gate_plot(
-            plot,
-            [(gate, how.run if how else None) for gate, how in results if len(gate.inputs) == 2],
-        )
-    for gate, how in results:
-        (show.as_json if as_json else show.explain)(gate, find_proof(gate.outputs()), how)
+        drawable = [
+            (gate, learning.run if learning else None)
+            for gate, learning in results
+            if len(gate.inputs) == 2
+        ]
+        gate_plot(plot, drawable)
+    show_gate = show.as_json if as_json else show.explain
+    for gate, learning in results:
+        show_gate(gate, find_proof(gate.outputs()), learning)
+
+
+def _designed_gates(expression: str | None, table: str | None) -> "list[Gate]":
+    """Return a gate for the expression and one for --table, as far as they were given."""
+    if expression is None and table is None:
+        return []  # The classic gates need not wait for the imports below.
+    from perceptron_cli.teach.design import design
+    from perceptron_cli.teach.expressions import parse_bits, parse_expression
+
+    designed = []
+    if expression is not None:
+        input_names, outputs = parse_expression(expression)
+        designed.append(design(expression, input_names, outputs))
+    if table is not None:
+        input_names, outputs = parse_bits(table)
+        designed.append(design(table, input_names, outputs))
+    return designed

@@ -1,16 +1,36 @@
-"""Gates that learn: one unit by the online rule, and a hidden layer where one unit cannot."""
+"""Gates that learn: one unit by the perceptron rule, and a hidden layer where one unit cannot.
+
+Only the hidden layer needs NumPy, so it is imported there, and a single unit starts without it.
+"""
 
 from collections.abc import Sequence
-from itertools import count
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from perceptron_cli.errors import InputError
 from perceptron_cli.teach.trace import Rule, Trace, exact, plain, starting, trace
 from perceptron_cli.teach.units import Gate, Row, Units, find_proof, rows_of
 
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from perceptron_cli.core.patterns import Array
+
+# A truth table is tiny and free of noise, so an attempt can be short and its steps large.
+HIDDEN_EPOCHS = 150
+HIDDEN_RATE = 0.1
+# If the output unit is still wrong after this many epochs, the hidden layer is given up.
+OUTPUT_EPOCHS = 200
+# An error is -2 or +2, so this rate keeps the output unit's weights whole.
+OUTPUT_RATE = 0.5
+# Each width gets as many attempts as add up to this many rows. Small tables are cheap to try
+# again, and so usually keep the fewest hidden units.
+ROWS_PER_WIDTH = 128
+# After those attempts, the hidden layer grows by this factor, so that few widths are needed.
+WIDTH_GROWTH = 3
+
 
 class Update(NamedTuple):
-    """A mistake, and the unit after it."""
+    """A mistake, and the unit's weights and bias after it."""
 
     epoch: int
     row: Row
@@ -31,14 +51,15 @@ def learn(
     designed: Gate, weights: str | None, bias: float | None, rate: float | None, seed: int
 ) -> tuple[Gate, Learning]:
     """Return a gate that has learned the same table, and how its first, single unit fared."""
-    table, (start, step) = designed.outputs(), starting(len(designed.inputs), weights, bias, rate)
+    table = designed.outputs()
     rows = rows_of(table)
+    start, learning_rate = starting(len(designed.inputs), weights, bias, rate)
     run = trace(
-        [tuple(map(exact, row)) for row in rows],
-        table,
-        Rule(rate=step),
-        start,
-        not find_proof(table),
+        rows=[tuple(map(exact, row)) for row in rows],
+        targets=table,
+        rule=Rule(rate=learning_rate),
+        start=start,
+        separable=find_proof(table) is None,
     )
     if run.ending == "epoch_limit":
         raise InputError(
@@ -46,29 +67,51 @@ def learn(
         )
     updates = [
         Update(
-            s.epoch,
-            rows[s.row],
-            s.target,
-            plain(s.output),
-            [*map(plain, s.unit.weights)],
-            plain(s.unit.bias),
+            epoch=step.epoch,
+            row=rows[step.row],
+            target=step.target,
+            output=plain(step.output),
+            weights=[plain(weight) for weight in step.unit.weights],
+            bias=plain(step.unit.bias),
         )
-        for s in run.updates
+        for step in run.updates
     ]
-    last = run.steps[-1].unit
-    one_unit = [Units([[*map(plain, last.weights)]], [plain(last.bias)])]
-    gate = designed._replace(
-        layers=one_unit if run.ending == "converged" else _learn_layers(designed, seed)
-    )
+
+    if run.ending == "converged":
+        unit = run.steps[-1].unit
+        layers = [Units([[plain(weight) for weight in unit.weights]], [plain(unit.bias)])]
+    else:
+        layers = _learn_two_layers(table, len(designed.layers[0].biases), seed)
+    gate = designed._replace(layers=layers)
     if gate.outputs() != table:
         raise ArithmeticError(f"the weights learned for {gate.name} do not give its truth table")
     return gate, Learning(run, updates)
 
 
-def _learn_layers(designed: Gate, seed: int) -> list[Units]:
-    """Train tanh units by backpropagation, make them step units, and teach the output unit anew.
+def _learn_two_layers(table: Row, width: int, seed: int) -> list[Units]:
+    """Learn a hidden layer of at least `width` step units, and an output unit on top of it.
 
-    Learning can get stuck. It then starts afresh, in the end with more hidden units each time.
+    Learning can get stuck in a local minimum. It then starts afresh, in the end with more units.
+    """
+    import numpy as np
+
+    rng = np.random.default_rng(seed)
+    signs = 2.0 * np.array(table)[:, None] - 1
+    attempts_per_width = max(1, ROWS_PER_WIDTH // len(table))
+    while True:
+        for _ in range(attempts_per_width):
+            hidden = _learn_hidden_layer(rows_of(table), signs, width, rng)
+            hidden_rows = [hidden.run(row) for row in rows_of(table)]
+            output = _learn_output_unit(hidden_rows, signs, rng)
+            if output is not None:
+                return [hidden, output]
+        width *= WIDTH_GROWTH
+
+
+def _learn_hidden_layer(rows: list[Row], signs: "Array", width: int, rng: "Generator") -> Units:
+    """Train tanh units by backpropagation, and return them as step units with rounded weights.
+
+    signs: (M, 1), each row's target as -1 or +1.
     """
     import numpy as np
 
@@ -76,35 +119,47 @@ def _learn_layers(designed: Gate, seed: int) -> list[Units]:
     from perceptron_cli.core.backprop import Backprop, random_layers
     from perceptron_cli.core.centred import Centred
     from perceptron_cli.core.features import Features
+
+    learner = Backprop(
+        inputs=Centred(Features.of(np.array(rows, np.float32))),
+        targets=lambda indices: signs[indices],
+        layers=random_layers([len(rows[0]), width, 1], hidden=TANH, output=THRESHOLD, rng=rng),
+        rate=HIDDEN_RATE,
+        planned=HIDDEN_EPOCHS * len(rows),
+    )
+    order = np.arange(len(rows))
+    for _ in range(HIDDEN_EPOCHS):
+        learner.learn(order)
+    hidden = learner.layers()[0]
+    assert hidden.bias is not None
+    weights = [_to_quarters(unit_weights) for unit_weights in hidden.weights.tolist()]
+    return Units(weights, _to_quarters(hidden.bias.tolist()))
+
+
+def _learn_output_unit(rows: list[Row], signs: "Array", rng: "Generator") -> Units | None:
+    """Learn a unit on the hidden layer's bits by the perceptron rule, or return None on failure.
+
+    The output unit from backpropagation will not do, because its inputs were tanh values.
+    """
+    import numpy as np
+
+    from perceptron_cli.core.activations import THRESHOLD
     from perceptron_cli.core.online import online_rule
 
-    table = designed.outputs()
-    rows, signs = np.array(rows_of(table), np.float32), 2.0 * np.array(table)[:, None] - 1
-    rng = np.random.default_rng(seed)
-    inputs = Centred(Features.of(rows))
-    order = np.arange(len(rows))
-    width, patience = len(designed.layers[0].biases), max(1, 128 // len(rows))
-    attempts = count()
-    while True:
-        units = width * 3 ** (next(attempts) // patience)
-        layers = random_layers([rows.shape[1], units, 1], TANH, THRESHOLD, rng)
-        learner = Backprop(inputs, signs.__getitem__, layers, 0.1, 150 * len(rows))
-        for _ in range(150):
-            learner.learn(order)
-        first = learner.layers()[0]
-        assert first.bias is not None
-        hidden = Units(_rounded(first.weights.tolist()), _rounded([first.bias.tolist()])[0])
-        codes = 2 * np.array([[*hidden.run(row), 1] for row in rows_of(table)], float) - 1
-        output = np.zeros((1, units + 1))
-        for _ in range(200):
-            pairs = ((codes[row], signs[row]) for row in rng.permutation(order))
-            output, before = online_rule(output, pairs, THRESHOLD, rate=0.5), output
-            if (np.sign(codes @ before.T) == signs).all():
-                # Back from inputs of -1 and +1 to bits: w . (2h - 1) + b = 2 w . h + b - sum(w).
-                *weights, bias = output[0].tolist()
-                return [hidden, Units([[2 * weight for weight in weights]], [bias - sum(weights)])]
+    # The bits are coded as -1 and +1, and are followed by a constant 1 for the bias.
+    inputs = 2 * np.array([[*row, 1] for row in rows], float) - 1
+    unit = np.zeros((1, inputs.shape[1]))
+    for _ in range(OUTPUT_EPOCHS):
+        order = rng.permutation(len(rows))
+        if (np.sign(inputs @ unit.T) == signs).all():
+            # Back to inputs h of 0 and 1: w . (2 h - 1) + b = 2 w . h + b - sum(w).
+            *weights, bias = unit[0].tolist()
+            return Units([[2 * weight for weight in weights]], [bias - sum(weights)])
+        pairs = zip(inputs[order], signs[order], strict=True)
+        unit = online_rule(unit, pairs, THRESHOLD, OUTPUT_RATE)
+    return None
 
 
-def _rounded(rows: Sequence[Sequence[float]]) -> list[list[float]]:
-    """Round to quarters, which floats add without error."""
-    return [[round(4 * value) / 4 for value in row] for row in rows]
+def _to_quarters(values: Sequence[float]) -> list[float]:
+    """Round to quarters, which are easy to read and which floats add without error."""
+    return [round(4 * value) / 4 for value in values]
