@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import ceil
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -14,85 +15,125 @@ from perceptron_cli.show.plots.traces import moving_line
 from perceptron_cli.teach.trace import Trace
 from perceptron_cli.teach.units import Gate, Row, Units, all_rows
 
-EDGES = (-0.45, 1.45)
+# Both axes reach beyond the unit square, so that lines which cut off one corner are seen.
+AXIS_LIMITS = (-0.45, 1.45)
+MOST_COLUMNS = 4
+# The colour and dashes of a line. Those of hidden units take turns.
+OUTPUT_LINE = ("0.2", "-")
+HIDDEN_LINES = ((GREEN, "--"), (PINK, "-."))
+
+
+class Panel(NamedTuple):
+    """A layer with two inputs, and where the gate's four rows lie in the plane of those inputs."""
+
+    title: str
+    axis_names: Sequence[str]
+    units: Units
+    points: list[Row]
+    outputs: Row  # the gate's final output for each point
 
 
 def gate_plot(path: Path, gates: Sequence[tuple[Gate, Trace | None]]) -> None:
-    """Draw gates of two inputs: how one alone is learned, or else the lines of each."""
-    (gate, run), *others = gates
-    if path.suffix.lower() == ".gif" and others:
+    """Draw gates of two inputs: how a single one was learned, or else the lines of each."""
+    is_animated = path.suffix.lower() == ".gif"
+    if is_animated and len(gates) > 1:
         raise InputError("A .gif shows one gate. Name it, as in `gates --and --learn`.")
-    if run and not others and (run.ending == "converged" or path.suffix.lower() == ".gif"):
-        moving_line(path, run, gate.inputs, {0: "gives 0", 1: "gives 1"})
+    first_gate, run = gates[0]
+    if len(gates) == 1 and run is not None and (is_animated or run.ending == "converged"):
+        moving_line(path, run, first_gate.inputs, {0: "gives 0", 1: "gives 1"})
     else:
-        _decision_lines(path, [gate for gate, _ in gates])
+        _draw_panels(path, [panel for gate, _ in gates for panel in _panels_for(gate)])
 
 
-def _decision_lines(path: Path, gates: Sequence[Gate]) -> None:
-    """Each layer with two inputs gets a panel."""
-    panels = []
-    for gate in gates:
-        rows, (first, *later) = all_rows(2), gate.layers
-        title = f"{gate.name}: hidden units" if later else gate.name
-        panels.append((title, gate.inputs, first, rows, gate.outputs()))
-        if later and len(first.biases) == 2:
-            codes = [first.run(row) for row in rows]
-            panels.append(
-                (f"{gate.name}: hidden space", ("h1", "h2"), later[0], codes, gate.outputs())
-            )
-    columns = min(4, len(panels))
-    lines = ceil(len(panels) / columns)
-    with figure(path, max(4.2 * columns, 6), 4.6 * lines + 0.9) as sheet:
-        grid = sheet.subplots(lines, columns, squeeze=False).ravel()
-        for axes in grid[len(panels) :]:
-            axes.set_axis_off()
-        legend: dict[str, Artist] = {}
+def _panels_for(gate: Gate) -> list[Panel]:
+    """Return a panel for each of the gate's layers that has two inputs."""
+    first_layer = gate.layers[0]
+    has_hidden_layer = len(gate.layers) > 1
+    input_space = Panel(
+        title=f"{gate.name}: hidden units" if has_hidden_layer else gate.name,
+        axis_names=gate.inputs,
+        units=first_layer,
+        points=all_rows(2),
+        outputs=gate.outputs(),
+    )
+    if not has_hidden_layer or len(first_layer.biases) != 2:
+        return [input_space]
+    hidden_space = Panel(
+        title=f"{gate.name}: hidden space",
+        axis_names=("h1", "h2"),
+        units=gate.layers[1],
+        points=[first_layer.run(row) for row in all_rows(2)],
+        outputs=gate.outputs(),
+    )
+    return [input_space, hidden_space]
+
+
+def _draw_panels(path: Path, panels: Sequence[Panel]) -> None:
+    """Save the panels in a grid, with one legend below them all."""
+    columns = min(MOST_COLUMNS, len(panels))
+    rows = ceil(len(panels) / columns)
+    # The legend needs 6 inches of width, and 0.9 of height.
+    with figure(path, width=max(4.2 * columns, 6), height=4.6 * rows + 0.9) as sheet:
+        grid = sheet.subplots(rows, columns, squeeze=False).ravel()
+        for unused_axes in grid[len(panels) :]:
+            unused_axes.set_axis_off()
+
+        handles_by_caption: dict[str, Artist] = {}
         for axes, panel in zip(grid, panels, strict=False):
-            _panel(axes, *panel)
-            handles, labels = axes.get_legend_handles_labels()
-            legend.update(zip(labels, handles, strict=True))
+            _draw_panel(axes, panel)
+            handles, captions = axes.get_legend_handles_labels()
+            handles_by_caption.update(zip(captions, handles, strict=True))
+        captions = sorted(handles_by_caption)
         sheet.legend(
-            [legend[caption] for caption in sorted(legend)],
-            sorted(legend),
+            [handles_by_caption[caption] for caption in captions],
+            captions,
             loc="outside lower center",
-            ncols=min(len(legend), columns + 1),
+            ncols=min(len(captions), columns + 1),
             frameon=False,
             labelspacing=1,
         )
 
 
-def _panel(
-    axes: Axes, title: str, inputs: Sequence[str], units: Units, points: list[Row], outputs: Row
-) -> None:
-    x, y = np.meshgrid(*[np.linspace(*EDGES, 50)] * 2)
-    single = len(units.biases) == 1
-    for unit, ((first, second), bias) in enumerate(zip(*units, strict=True)):
-        sums = first * x + second * y + bias
-        colour, dashes = ("0.2", "-") if single else ((GREEN, "--"), (PINK, "-."))[unit % 2]
+def _draw_panel(axes: Axes, panel: Panel) -> None:
+    _draw_decision_lines(axes, panel.units)
+    _draw_points(axes, panel)
+    _name_points(axes, panel.points)
+    x_name, y_name = panel.axis_names
+    axes.set(xlim=AXIS_LIMITS, ylim=AXIS_LIMITS, xticks=[0, 1], yticks=[0, 1], aspect="equal")
+    axes.set(title=label(panel.title, longest=36), xlabel=label(x_name), ylabel=label(y_name))
+
+
+def _draw_decision_lines(axes: Axes, units: Units) -> None:
+    """Draw the line on which each unit's sum is 0, and shade the side where it gives 1."""
+    samples = np.linspace(*AXIS_LIMITS, 50)
+    x, y = np.meshgrid(samples, samples)
+    for index, (weights, bias) in enumerate(zip(units.weights, units.biases, strict=True)):
+        if len(units.biases) == 1:
+            name = "output unit"
+            colour, dashes = OUTPUT_LINE
+        else:
+            name = f"h{index + 1}"
+            colour, dashes = HIDDEN_LINES[index % len(HIDDEN_LINES)]
+        sums = weights[0] * x + weights[1] * y + bias
         if sums.min() < 0 < sums.max():
-            axes.contourf(x, y, sums, [0, np.inf], colors=[colour], alpha=0.12)
-            axes.contour(x, y, sums, [0], colors=[colour], linestyles=dashes)
-        caption = "output unit" if single else f"h{unit + 1}"
-        axes.plot([], [], color=colour, ls=dashes, label=f"{caption} (1 where shaded)")
+            axes.contourf(x, y, sums, levels=[0, np.inf], colors=[colour], alpha=0.12)
+            axes.contour(x, y, sums, levels=[0], colors=[colour], linestyles=dashes)
+        # A contour gets no entry in the legend, so an empty line stands in for it.
+        axes.plot([], [], color=colour, linestyle=dashes, label=f"{name} (1 where shaded)")
+
+
+def _draw_points(axes: Axes, panel: Panel) -> None:
     for output, colour, marker in ((1, BLUE, "o"), (0, ORANGE, "X")):
-        chosen = np.array(
-            [p for p, bit in zip(points, outputs, strict=True) if bit == output]
-        ).reshape(-1, 2)
-        axes.scatter(
-            chosen[:, 0],
-            chosen[:, 1],
-            s=200,
-            color=colour,
-            marker=marker,
-            zorder=3,
-            label=f"gives {output}",
-        )
-    for point in set(points):
-        rows = [
-            "".join(map(str, row)) for row, p in zip(all_rows(2), points, strict=True) if p == point
-        ]
+        xs, ys = np.array(panel.points)[np.array(panel.outputs) == output].T
+        axes.scatter(xs, ys, s=200, color=colour, marker=marker, zorder=3, label=f"gives {output}")
+
+
+def _name_points(axes: Axes, points: list[Row]) -> None:
+    """Write above each point the rows that land on it. In the hidden space, there may be two."""
+    rows_by_point: dict[Row, list[str]] = {point: [] for point in set(points)}
+    for (a, b), point in zip(all_rows(2), points, strict=True):
+        rows_by_point[point].append(f"{a}{b}")
+    for (x, y), rows in rows_by_point.items():
         axes.annotate(
-            ", ".join(rows), (point[0], point[1]), (0, 12), textcoords="offset points", ha="center"
+            ", ".join(rows), xy=(x, y), xytext=(0, 12), textcoords="offset points", ha="center"
         )
-    axes.set(xlim=EDGES, ylim=EDGES, xticks=[0, 1], yticks=[0, 1], aspect="equal")
-    axes.set(title=label(title, 36), xlabel=label(inputs[0]), ylabel=label(inputs[1]))
