@@ -1,3 +1,5 @@
+"""The `activations` command."""
+
 import math
 import sys
 from typing import Annotated
@@ -8,16 +10,23 @@ from perceptron_cli import checks
 from perceptron_cli.cli import options
 from perceptron_cli.errors import InputError
 
-EXAMPLE = [
+# The values that are used when none are given.
+SOFTMAX_EXAMPLE = [
     "6.53633456 4.97468644 8.767656678 16.6543235 9.23489844",
     "14.8763765 15.3625635 16.8317633 5.98765434 9.4398844",
 ]
+OTHER_EXAMPLE = [str(x) for x in range(-5, 6)]
+# Curves are drawn from -5 to 5, by which point sigmoid and tanh have levelled off.
+CURVE_INPUTS = [tenths / 10 for tenths in range(-50, 51)]
+# The temperature is a divisor, so it must stay above 0.
+LOWEST_TEMPERATURE = 1e-20
 
 
 def activations(
     values: Annotated[
         list[str] | None, Argument(metavar="[VALUE]...", help="Numbers, or - for stdin.")
     ] = None,
+    *,
     function: Annotated[
         str | None,
         Option(metavar="NAME", help="step, sigmoid, tanh, relu, linear, threshold or softmax."),
@@ -34,8 +43,6 @@ def activations(
 
     Example: perceptron activations -1 0 2.5 --function sigmoid
     """
-    import numpy as np
-
     from perceptron_cli.core.activations import FUNCTIONS
     from perceptron_cli.show.terminal import activations as show
 
@@ -45,30 +52,25 @@ def activations(
         raise InputError(f"--function {function} is not one of {', '.join(FUNCTIONS)}.")
     if temperature is not None and name != "softmax":
         raise InputError(f"--temperature is for softmax, and not for {name}.")
-    divisor = checks.number("--temperature", temperature, 1e-20) or 1
+    temperature = checks.number("--temperature", temperature, LOWEST_TEMPERATURE) or 1
 
-    def apply(key: str, numbers: list[float]) -> list[float]:
-        fields = np.array(numbers)
-        if key == "softmax":  # the largest is taken off first, so that none overflows
-            with np.errstate(all="ignore"):
-                fields = np.where(fields == fields.max(), 0, fields - fields.max()) / divisor
-        return list(FUNCTIONS[key](fields).tolist())
+    example = SOFTMAX_EXAMPLE if name == "softmax" else OTHER_EXAMPLE
+    inputs = _parse_numbers(values or example)
+    outputs = _apply(name, inputs, temperature)
+    curve_names = show.COMPARED if name == "softmax" else (name,)
+    curves = {
+        curve_name: (CURVE_INPUTS, _apply(curve_name, CURVE_INPUTS, temperature))
+        for curve_name in curve_names
+    }
 
-    grid = np.arange(-50, 51) / 10
-    compared = show.COMPARED if name == "softmax" else (name,)
-    curves = {key: (grid.tolist(), apply(key, grid.tolist())) for key in compared}
-    inputs = _numbers(values or (EXAMPLE if name == "softmax" else [str(x) for x in range(-5, 6)]))
-    outputs = apply(name, inputs)
     if plot:
         from perceptron_cli.show.plots import curves as plots
 
         if values:
-            plots.applied(
-                plot,
-                f"{name} of the values" + f" over {divisor:g}" * (divisor != 1),
-                inputs,
-                outputs,
-            )
+            title = f"{name} of the values"
+            if temperature != 1:
+                title += f" over {temperature:g}"
+            plots.applied(plot, title, inputs, outputs)
         else:
             plots.activations(plot, curves)
     if not values and not function:
@@ -76,16 +78,40 @@ def activations(
     show.applied(name, inputs, outputs, as_json)
 
 
-def _numbers(values: list[str]) -> list[float]:
+def _apply(name: str, numbers: list[float], temperature: float) -> list[float]:
+    """Return the named function of the numbers. Only softmax uses the temperature."""
+    import numpy as np
+
+    from perceptron_cli.core.activations import FUNCTIONS
+
+    inputs = np.array(numbers)
+    if name == "softmax":
+        # The largest is taken off before dividing, so that a low temperature cannot overflow it.
+        largest = inputs.max()
+        with np.errstate(all="ignore"):
+            inputs = np.where(inputs == largest, 0, inputs - largest) / temperature
+    return list(FUNCTIONS[name](inputs).tolist())
+
+
+def _parse_numbers(values: list[str]) -> list[float]:
+    """Return the numbers in the arguments, among which "-" stands for all of stdin."""
     text = " ".join(sys.stdin.read() if value == "-" else value for value in values)
-    numbers = []
-    for word in text.replace(",", " ").replace("\N{MINUS SIGN}", "-").lstrip("\ufeff").split():
-        try:
-            numbers.append(float(word))
-        except ValueError:
-            numbers.append(math.nan)
-        if math.isnan(numbers[-1]):
-            raise InputError(f"'{word}' is not a number{' or an option' * word.startswith('--')}.")
+    # Pasted or piped text may have commas, typographic minus signs and a byte order mark.
+    text = text.replace(",", " ").replace("\N{MINUS SIGN}", "-").lstrip("\ufeff")
+    numbers = [_parse_number(word) for word in text.split()]
     if not numbers:
         raise InputError("There are no numbers to apply the function to.")
     return numbers
+
+
+def _parse_number(word: str) -> float:
+    try:
+        number = float(word)
+    except ValueError:
+        number = math.nan
+    if math.isnan(number):
+        # This command lets unknown options through for the sake of values such as -1, so a
+        # misspelt option arrives here.
+        expected = "a number or an option" if word.startswith("--") else "a number"
+        raise InputError(f"'{word}' is not {expected}.")
+    return number

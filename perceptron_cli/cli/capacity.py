@@ -1,3 +1,5 @@
+"""The `capacity` command."""
+
 from typing import Annotated
 
 from typer import Option
@@ -7,6 +9,7 @@ from perceptron_cli.cli import options
 
 
 def capacity(
+    *,
     inputs: Annotated[int, Option(min=1, metavar="N", help="The unit's number of inputs.")] = 50,
     trials: Annotated[int, Option(min=1, metavar="T", help="Random sets at each load.")] = 200,
     seed: options.Seed = 0,

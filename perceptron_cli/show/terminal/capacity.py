@@ -8,24 +8,32 @@ from perceptron_cli.teach.capacity import Load
 
 def explain(loads: Sequence[Load]) -> None:
     """Put the measured shares beside the theory, for both kinds of unit."""
-    kinds = {units: [x for x in loads if x.units == units] for units in ("linear", "threshold")}
+    linear = [load for load in loads if load.units == "linear"]
+    threshold = [load for load in loads if load.units == "threshold"]
     table(
         f"Share of {loads[0].trials} trials with every pair stored, for N = {loads[0].inputs}",
         ["pairs", "pairs/N", "linear", "theory", "threshold", "Cover"],
-        (
-            [
-                a.patterns,
-                f"{a.patterns / a.inputs:.2f}",
-                *(f"{x:.3f}" for x in (a.stored, a.theory, b.stored, b.theory)),
-            ]
-            for a, b in zip(*kinds.values(), strict=True)
-        ),
+        [_table_row(*both) for both in zip(linear, threshold, strict=True)],
     )
     if on_terminal():
         from perceptron_cli.show.terminal.sketches import chart
 
-        curves = {
-            f"{units} unit": ([x.patterns / x.inputs for x in own], [x.stored for x in own])
-            for units, own in kinds.items()
-        }
-        chart("Measured", curves, (0, 1), "pairs / N")
+        curves = {"linear unit": _curve(linear), "threshold unit": _curve(threshold)}
+        chart("Measured", curves, y_range=(0, 1), x_label="pairs / N")
+
+
+def _table_row(linear: Load, threshold: Load) -> list[object]:
+    return [
+        linear.patterns,
+        f"{linear.patterns / linear.inputs:.2f}",
+        f"{linear.stored:.3f}",
+        f"{linear.theory:.3f}",
+        f"{threshold.stored:.3f}",
+        f"{threshold.theory:.3f}",
+    ]
+
+
+def _curve(loads: Sequence[Load]) -> tuple[list[float], list[float]]:
+    pairs_per_input = [load.patterns / load.inputs for load in loads]
+    shares_stored = [load.stored for load in loads]
+    return pairs_per_input, shares_stored
