@@ -9,6 +9,7 @@ from pathlib import Path
 import matplotlib
 from matplotlib import font_manager
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
@@ -19,10 +20,21 @@ from perceptron_cli.show.lettering import own_font, runs
 from perceptron_cli.write.signature import SIGNATURE
 
 # Okabe and Ito's colours, which colour-blind people can tell apart.
-BLUE, ORANGE, GREEN, PINK = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
+BLUE = "#0072B2"
+ORANGE = "#D55E00"
+GREEN = "#009E73"
+PINK = "#CC79A7"
 
+LONGEST_TITLE = 80  # characters
+# An animation rests on its result for this long before it starts again.
+LAST_FRAME_MILLISECONDS = 3000
 
-# Its notes, such as of a font with no bold, are no trouble.
+# These keep the names along an axis of a matrix from running into each other.
+MOST_TICKS = 41
+MOST_LARGE_TICKS = 15
+MOST_HORIZONTAL_CHARACTERS = 40
+
+# Matplotlib logs harmless notes, such as that a font has no bold. This keeps them off stderr.
 logging.getLogger("matplotlib").addHandler(logging.NullHandler())
 
 
@@ -32,25 +44,35 @@ def figure(path: Path, width: float, height: float, title: str = "") -> Iterator
     with _style():
         sheet = Figure((width, height), dpi=120, layout="constrained")
         if title:
-            sheet.suptitle(label(title, 80), fontsize=16, fontweight="bold")
+            sheet.suptitle(label(title, LONGEST_TITLE), fontsize=16, fontweight="bold")
         yield sheet
-        kind = path.suffix[1:].lower()
-        # A PDF's metadata may lie anywhere in it, so it also gets a comment near its end.
-        ending = f"\n% {SIGNATURE}\ntrailer\n".encode() if kind == "pdf" else b"\ntrailer\n"
+        file_format = path.suffix[1:].lower()
         with replacing(path) as file:
-            file.write(ending.join(_drawn(sheet, kind).rsplit(b"\ntrailer\n", 1)))
+            content = _rendered(sheet, file_format)
+            file.write(_signed_pdf(content) if file_format == "pdf" else content)
+
+
+def _signed_pdf(content: bytes) -> bytes:
+    """Add the signature as a comment before the PDF's last trailer.
+
+    Only the ends of a file are searched for it, and a PDF's metadata may lie anywhere.
+    """
+    around_trailer = content.rsplit(b"\ntrailer\n", 1)
+    return f"\n% {SIGNATURE}\ntrailer\n".encode().join(around_trailer)
 
 
 def film(path: Path, frames: Iterable[Callable[[Figure], None]], milliseconds: int) -> None:
-    """Save a GIF of what each function draws. The last frame stays for longer."""
+    """Save a GIF with a frame for what each function draws. The last frame stays for longer."""
     pictures = []
     with _style():
         for draw in frames:
             sheet = Figure((8, 7), dpi=90)
-            sheet.subplots_adjust(0.12, 0.19, 0.96, 0.87)  # the same in each frame, so none jumps
+            # An automatic layout would differ from frame to frame, and the axes would jump.
+            sheet.subplots_adjust(left=0.12, bottom=0.19, right=0.96, top=0.87)
             draw(sheet)
-            pictures.append(Image.open(io.BytesIO(_drawn(sheet, "png"))).convert("RGB"))
-    durations = [milliseconds] * (len(pictures) - 1) + [3000]
+            png = io.BytesIO(_rendered(sheet, "png"))
+            pictures.append(Image.open(png).convert("RGB"))
+    durations = [milliseconds] * (len(pictures) - 1) + [LAST_FRAME_MILLISECONDS]
     with replacing(path) as file:
         pictures[0].save(
             file,
@@ -63,22 +85,26 @@ def film(path: Path, frames: Iterable[Callable[[Figure], None]], milliseconds: i
         )
 
 
-def _drawn(sheet: Figure, kind: str) -> bytes:
-    for text in sheet.findobj(Text):  # `label` may have added fonts since they were made
+def _rendered(sheet: Figure, file_format: str) -> bytes:
+    """Return the figure as a file's content, with the signature that marks it as ours."""
+    # `label` may have added fonts since some of the texts were made.
+    for text in sheet.findobj(Text):
         text.set_fontfamily(matplotlib.rcParams["font.family"])
-    sheet.savefig(file := io.BytesIO(), format=kind, metadata={"Creator": SIGNATURE})
-    return file.getvalue()
+    buffer = io.BytesIO()
+    sheet.savefig(buffer, format=file_format, metadata={"Creator": SIGNATURE})
+    return buffer.getvalue()
 
 
 @contextmanager
 def _style() -> Iterator[None]:
+    """Use our style for a while, whatever the user's own matplotlib settings are."""
     with matplotlib.rc_context():
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(
             {
                 "font.size": 12,
                 "font.family": ["DejaVu Sans"],
-                "text.parse_math": False,
+                "text.parse_math": False,  # A dollar sign in a name is not TeX.
                 "axes.prop_cycle": cycler(
                     color=[BLUE, ORANGE, GREEN, PINK], linestyle=["-", "--", "-.", ":"]
                 ),
@@ -87,16 +113,19 @@ def _style() -> Iterator[None]:
                 "lines.linewidth": 2.5,
                 "grid.alpha": 0.35,
                 "image.interpolation": "nearest",
-                "svg.fonttype": "none",
+                "svg.fonttype": "none",  # Text stays text, and can be edited.
             }
         )
         yield
 
 
 def label(text: str, longest: int = 24) -> str:
-    """Return users' text ready for a plot, and make sure that a font for it is in use."""
-    pieces = runs(text if len(text) <= longest else f"{text[: longest - 3]}...")
-    for path in {path for _, path in pieces} - {own_font()}:
+    """Return users' text shortened for a plot, and add the fonts that it needs to the style."""
+    if len(text) > longest:
+        text = f"{text[: longest - 3]}..."
+    pieces = runs(text)
+    extra_fonts = {path for _, path in pieces} - {own_font()}
+    for path in extra_fonts:
         font_manager.fontManager.addfont(path)
         family = font_manager.FontProperties(fname=path).get_name()
         matplotlib.rcParams["font.family"] = [*matplotlib.rcParams["font.family"], family]
@@ -105,10 +134,20 @@ def label(text: str, longest: int = 24) -> str:
 
 def name_ticks(axes: Axes, columns: Sequence[str] | None, rows: Sequence[str] | None) -> None:
     """Name the columns and rows of a matrix, or as many of them as fit."""
-    for axis, names, turn in ((axes.xaxis, columns, 90), (axes.yaxis, rows, 0)):
-        if names is None:
-            continue
-        places = range(0, len(names), len(names) // 41 + 1)
-        labels = [label(names[place]) for place in places]
-        turn = turn if sum(map(len, labels)) > 40 else 0
-        axis.set_ticks(places, labels, rotation=turn, size=11 if len(places) < 16 else 7)
+    if columns is not None:
+        _name_axis(axes.xaxis, columns, may_rotate=True)
+    if rows is not None:
+        _name_axis(axes.yaxis, rows, may_rotate=False)
+
+
+def _name_axis(axis: Axis, names: Sequence[str], may_rotate: bool) -> None:
+    stride = len(names) // MOST_TICKS + 1
+    places = range(0, len(names), stride)
+    labels = [label(names[place]) for place in places]
+    is_crowded = sum(map(len, labels)) > MOST_HORIZONTAL_CHARACTERS
+    axis.set_ticks(
+        places,
+        labels,
+        rotation=90 if may_rotate and is_crowded else 0,
+        size=11 if len(places) <= MOST_LARGE_TICKS else 7,
+    )
