@@ -96,7 +96,7 @@ def folders():
         faster("`store`, forty 12-megapixel JPEGs", beside, own, other, (memory, ""))
 
 
-def _scored(job, work, beside, own, other, model):
+def _scored(job, work, beside, own, other, *, model):
     theirs = float(run(peer("classify", "score", job, *TEST)).output)
     faster(work, beside, own, other, (f", {accuracy(model, *TEST):.1%}", f", {theirs:.1%}"))
 
@@ -111,7 +111,7 @@ def training():
     }
     own, *others = race(command, *(peer("classify", job, job, *TRAIN) for job in jobs))
     for (job, beside), other in zip(jobs.items(), others, strict=True):
-        _scored(job, work, beside, own, other, "f.npz")
+        _scored(job, work, beside, own, other, model="f.npz")
     mine = f", {accuracy('f.npz', *TEST):.1%}"
 
     train, test = (material.sparse_text(*x, "|") for x in (("train.vw", TRAIN), ("test.vw", TEST)))
@@ -151,7 +151,9 @@ def training():
         peer("classify", "mlp", "mlp", *TRAIN),
         rounds=3,
     )
-    _scored("mlp", "`train --hidden 100`, 10 epochs", "MLPClassifier, 20 epochs", *runs, "h.npz")
+    _scored(
+        "mlp", "`train --hidden 100`, 10 epochs", "MLPClassifier, 20 epochs", *runs, model="h.npz"
+    )
 
 
 def table():

@@ -37,7 +37,7 @@ class Pen:
             if edge:
                 self.draw.line(path, INK, 7, joint="curve")
 
-    def oval(self, x, y, across, down, fill, both=False, edge=True, power=1.0) -> None:
+    def oval(self, x, y, across, down, fill, *, both=False, edge=True, power=1.0) -> None:
         def bent(value: float) -> float:
             return math.copysign(abs(value) ** power, value)
 
@@ -177,7 +177,7 @@ LETTERS = {
 }
 
 
-def portrait(creature, look=0.0, smile=1.0, turn=0.0, shift=(0, 0), light=1.0) -> Image.Image:
+def portrait(creature, *, look=0.0, smile=1.0, turn=0.0, shift=(0, 0), light=1.0) -> Image.Image:
     sky = (SKIES | STRANGERS)[creature]
     pen = Pen(sky, look, smile)
     creature(pen)
@@ -191,7 +191,12 @@ def snapshot(creature, chance: random.Random) -> Image.Image:
     spread = chance.uniform
     shift = (spread(-14, 14), spread(-14, 14))
     pose = portrait(
-        creature, spread(-2, 2), spread(-0.5, 1.3), spread(-9, 9), shift, spread(0.8, 1.05)
+        creature,
+        look=spread(-2, 2),
+        smile=spread(-0.5, 1.3),
+        turn=spread(-9, 9),
+        shift=shift,
+        light=spread(0.8, 1.05),
     )
     return pose.quantize(64)
 

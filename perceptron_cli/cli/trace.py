@@ -1,3 +1,5 @@
+"""The `trace` command."""
+
 from typing import Annotated, Literal
 
 from typer import Argument, Option
@@ -10,6 +12,7 @@ def trace(
     table: Annotated[
         str, Argument(metavar="TABLE", help="Rows of inputs and a target, or - for stdin.")
     ],
+    *,
     weights: options.Weights = None,
     bias: options.Bias = None,
     no_bias: Annotated[bool, Option("--no-bias", help="A unit with no bias.")] = False,
@@ -50,21 +53,33 @@ def trace(
     checks.one_of(**{"bias": bias, "no-bias": no_bias})
     checks.number("--at-zero", at_zero, -1, 1)
     options.check_plot(plot, force, table, film=True)
-    inputs, rows, targets, labels = read_exercise(
-        table, TableOptions(label, ignore or (), encoding, sheet), Reporter()
+    table_options = TableOptions(label=label, ignore=ignore or (), encoding=encoding, sheet=sheet)
+    input_names, rows, targets, labels = read_exercise(table, table_options, Reporter())
+
+    start, learning_rate = tracing.starting(len(input_names), weights, bias, rate)
+    rule = tracing.Rule(
+        update=update,
+        rate=learning_rate,
+        low=min(labels),  # The keys of `labels` are the two targets, so this is 0 or -1.
+        at_zero=tracing.exact(at_zero),
+        learns_bias=not no_bias,
     )
-    start, step = tracing.starting(len(inputs), weights, bias, rate)
-    rule = tracing.Rule(update, step, min(labels), tracing.exact(at_zero), not no_bias)
-    margin = widest_margin(rows, targets, not no_bias)
-    exact = [tuple(map(tracing.exact, row)) for row in rows]
+    margin = widest_margin(rows, targets, bias=not no_bias)
     run = tracing.trace(
-        exact, targets, rule, start, bool(margin), epochs, seed if shuffle else None
+        rows=[tuple(map(tracing.exact, row)) for row in rows],
+        targets=targets,
+        rule=rule,
+        start=start,
+        separable=margin is not None,
+        epochs=epochs,
+        seed=seed if shuffle else None,
     )
+
     if plot:
         from perceptron_cli.show.plots.traces import moving_line
 
-        moving_line(plot, run, inputs, labels)
+        moving_line(plot, run, input_names, labels)
     if as_json:
         show.as_json(run, margin)
     else:
-        show.explain(run, margin, inputs, labels)
+        show.explain(run, margin, input_names, labels)

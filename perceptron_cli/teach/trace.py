@@ -113,6 +113,7 @@ def trace(
     rule: Rule,
     start: Unit,
     separable: bool,
+    *,
     epochs: int | None = None,
     seed: int | None = None,
 ) -> Trace:
