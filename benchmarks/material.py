@@ -39,7 +39,7 @@ def nested_folder(folder, people, suffix="pgm"):
 
 @cache
 def orl_pairs():
-    from perceptron_cli.show.lettering import draw_card
+    from perceptron_cli.write.lettering import draw_card
 
     cards = [draw_card(f"Person {number + 1}") for number in range(40)]
     return flat_folder("faces", orl()[:, 0]), flat_folder("names", cards, "png")

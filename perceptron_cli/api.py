@@ -5,31 +5,29 @@ Each keyword is the option of the same name. Nothing here prints: notes and prog
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from perceptron_cli import checks
 from perceptron_cli.core.activations import Activation, Function
 from perceptron_cli.core.pixels import RECOGNISER_PIXELS
-from perceptron_cli.errors import BadCue, InputError, as_input_error, listing
+from perceptron_cli.errors import BadCue, InputError, as_input_error
 from perceptron_cli.inputs.dataset import Dataset, Pairs
+from perceptron_cli.inputs.pictures import Pictures
+from perceptron_cli.layers.patches import PatchLayer
 from perceptron_cli.listener import SILENT, Listener
-from perceptron_cli.model.answers import Answer, Answers
+from perceptron_cli.model.answers import Answer, AnswerPolicy
 from perceptron_cli.model.model import Model
 from perceptron_cli.model.settings import Settings
 from perceptron_cli.read.own_activation import attached, named_activation
 from perceptron_cli.read.source import Source, TableOptions
-from perceptron_cli.repair.speckle import speckle
 from perceptron_cli.write.model_file import archive
 
-if TYPE_CHECKING:
-    from perceptron_cli.read.cues import Cues
-
 File = str | os.PathLike[str]
-Data = Any  # whatever `data.objects` takes
+Data = Any  # a path, an array, a data frame or Pillow images: whatever `read.objects` takes
 
 
 def store(
@@ -57,17 +55,16 @@ def store(
     if ridge and rule == "hebb":
         raise InputError("--ridge is for the exact rule, not for --rule hebb.")
     settings = Settings(
-        checks.choice("--rule", rule, "exact", "hebb"),
-        None if hidden is None else str(hidden),
-        checks.whole("--seed", seed, 0) or 0,
+        rule=checks.choice("--rule", rule, "exact", "hebb"),
+        hidden=None if hidden is None else str(hidden),
+        seed=checks.whole("--seed", seed, 0) or 0,
         ridge=checks.number("--ridge", ridge, 0),
         colour=checks.colour(colour, grey, binarize),
         balance=bool(balance),
     )
     function = named_activation(activation) if activation else None
-    source = _source(
-        inputs, targets, pair, _table(label, encoding, sheet, ignore), size, binarize, settings
-    )
+    source = _source(inputs, targets, pair, _table_options(label, encoding, sheet, ignore))
+    source = _with_picture_options(source, size, binarize, settings)
     return _fit(_read(source, None, listener), settings, function, None, listener)
 
 
@@ -98,9 +95,9 @@ def train(
     """Make a model by learning from mistakes, or go on from the model in `resume`."""
     checks.one_of(epochs=epochs, steps=steps)
     settings = Settings(
-        "online",
-        None if hidden is None else str(hidden),
-        checks.whole("--seed", seed, 0) or 0,
+        rule="online",
+        hidden=None if hidden is None else str(hidden),
+        seed=checks.whole("--seed", seed, 0) or 0,
         rate=checks.number("--rate", rate, 1e-20, 1e20),
         epochs=checks.whole("--epochs", epochs, 1),
         steps=checks.whole("--steps", steps, 1),
@@ -108,30 +105,21 @@ def train(
         balance=bool(balance),
         hold_out=checks.number("--hold-out", hold_out, 0, 0.9),
     )
-    source = _source(
-        inputs, targets, pair, _table(label, encoding, sheet, ignore), size, binarize, settings
-    )
+    source = _source(inputs, targets, pair, _table_options(label, encoding, sheet, ignore))
+    source = _with_picture_options(source, size, binarize, settings)
     if resume is None:
         function = named_activation(activation) if activation else None
         return _fit(_read(source, None, listener), settings, function, None, listener)
+
+    from perceptron_cli.model.resuming import check_same_names, resumed_settings
+
     start = attached(resume if isinstance(resume, Model) else load(resume), activation)
-    old = start.settings
-    if not old.learns:
-        raise InputError("--resume goes on from `train`, and this model was made by `store`.")
-    same_hidden = settings.hidden in (None, old.hidden, start.hidden)
-    if not same_hidden or hold_out not in (None, old.hold_out):
-        raise InputError("--resume keeps the --hidden and --hold-out of the model.")
-    if old.hold_out and seed not in (None, old.seed):
-        raise InputError("--resume with another --seed would keep back examples that were learned.")
-    seed = old.seed if seed is None else settings.seed
-    settings = settings._replace(hold_out=old.hold_out, balance=balance or old.balance)
-    settings = settings._replace(hidden=old.hidden, rate=settings.rate or old.rate, seed=seed)
-    if settings.colour not in (None, len(start.encoding.shape) == 3):
-        raise InputError("--resume keeps the --colour or --grey of the model.")
+    if seed is None:
+        settings = settings._replace(seed=start.settings.seed)
+    settings = resumed_settings(start, settings)
     start.fixed.prepare(listener)
     data = _read(source, start, listener)
-    if list(data.names) != list(start.names) or isinstance(data, Pairs) != (start.job == "pairs"):
-        raise InputError("--resume needs the same names as the model has.")
+    check_same_names(start, data)
     return _fit(data, settings, start.network.output.activation, start, listener)
 
 
@@ -151,65 +139,21 @@ def recall(
     listener: Listener = SILENT,
 ) -> list[Answer]:
     """Return an answer for each cue in a path, a list of paths, or an array."""
-    found: list[Answer] = []
-    model = attached(model, activation)
-    for batch in recall_batches(
-        model, cues, _table(None, encoding, sheet), raw, guess, threshold, noise, seed, listener
-    ):
+    from perceptron_cli.recalling import RecallOptions, recall_batches
+
+    options = RecallOptions(
+        policy=AnswerPolicy(raw, guess, threshold),
+        table=TableOptions(encoding=encoding, sheet=sheet),
+        top=top,
+        noise=noise,
+        seed=seed,
+    )
+    answers: list[Answer] = []
+    for batch in recall_batches(attached(model, activation), cues, options, listener):
         if isinstance(batch, BadCue):
             raise batch
-        found += batch[1].each(model.names, checks.whole("--top", top, 0) or 0)
-    return found
-
-
-def recall_batches(
-    model: Model,
-    cues: Data,
-    table: TableOptions,
-    raw: bool,
-    guess: bool,
-    threshold: float | None,
-    noise: float,
-    seed: int,
-    listener: Listener,
-) -> Iterator[tuple["Cues", Answers] | BadCue]:
-    """Yield answers as they are found, with an error in the place of a cue that cannot be read."""
-    from perceptron_cli.read.cues import read_cues
-    from perceptron_cli.read.objects import each_given
-
-    checks.one_of(raw=raw, guess=guess, threshold=threshold)
-    checks.number("--threshold", threshold)
-    rng = (
-        np.random.default_rng(checks.whole("--seed", seed, 0))
-        if checks.number("--noise", noise, 0, 1)
-        else None
-    )
-    model.fixed.prepare(listener)
-    answered, stretched = 0, []
-    for batch in read_cues(each_given(cues), model, table, listener):
-        if isinstance(batch, BadCue):
-            yield batch
-            continue
-        values = (
-            speckle(batch.values, noise, model.encoding.extremes(), rng) if rng else batch.values
-        )
-        done = 0
-        for answers in model.answer(values, raw, guess, threshold):
-            rows = range(done, done := done + len(answers.known))
-            yield batch, answers._replace(sources=[batch.names[row] for row in rows])
-            stretched += [
-                batch.names[r]
-                for r in batch.stretched
-                if r in rows and not answers.known[r - rows.start]
-            ]
-            total = batch.among or len(values)
-            answered = answered % total + len(rows) if batch.among else done
-            listener.progress("Recalling", answered, total)
-    if stretched and model.hidden != "pretrained":
-        listener.note(
-            f"{listing(stretched, 3)} had another shape than the model's pictures, and so "
-            f"got stretched. Crop to the shape of {model.encoding.description}."
-        )
+        answers += batch.answers
+    return answers
 
 
 def evaluate(
@@ -228,15 +172,15 @@ def evaluate(
     listener: Listener = SILENT,
 ) -> Any:
     """Return how the model names inputs whose names are known, or a list for a list of `noise`."""
-    from perceptron_cli.model import evaluation
+    from perceptron_cli.model.evaluation import Evaluator
 
     levels = [checks.number("--noise", level, 0, 1) or 0.0 for level in np.ravel(noise).tolist()]
     model = attached(model, activation)
     model.fixed.prepare(listener)
-    data = _read(_source(inputs, targets, pair, _table(label, encoding, sheet)), model, listener)
-    results = evaluation.evaluate(
-        model, data, levels, raw, checks.whole("--seed", seed, 0) or 0, listener
-    )
+    source = _source(inputs, targets, pair, _table_options(label, encoding, sheet))
+    data = _read(source, model, listener)
+    seed = checks.whole("--seed", seed, 0) or 0
+    results = Evaluator(model, data, raw=raw, seed=seed, listener=listener).evaluate(levels)
     return results if np.ndim(noise) else results[0]
 
 
@@ -255,11 +199,10 @@ def add(
     """Return the model with more pictures in it."""
     from perceptron_cli.model.editing import merged, stored_pictures
 
-    old, function = stored_pictures(model), attached(model, activation).network.output.activation
-    source = _source(inputs, targets, pair, _table(label, encoding, sheet))
+    function = attached(model, activation).network.output.activation
+    old = stored_pictures(model)
+    source = _source(inputs, targets, pair, _table_options(label, encoding, sheet))
     new = _read(source._replace(adding=True), old, listener)
-    if old.embedding:
-        new = new.embedded(old.embedding.layer, old.embedding.encoding, listener)
     return _fit(merged(old, new, listener), model.settings, function, None, listener)
 
 
@@ -273,12 +216,9 @@ def forget(
     """Return the model without these names and their pictures."""
     from perceptron_cli.model.editing import stored_pictures, without
 
-    data = without(stored_pictures(model), [str(name) for name in np.ravel(names)])
     function = attached(model, activation).network.output.activation
-    # One name alone cannot show that colour matters, and must not then answer for the others.
-    in_colour = len(data.names) < 2 and len(model.encoding.shape) == 3
-    settings = model.settings._replace(colour=True) if in_colour else model.settings
-    return _fit(data, settings, function, None, listener)
+    data = without(stored_pictures(model), [str(name) for name in np.ravel(names)])
+    return _fit(data, model.settings, function, None, listener)
 
 
 def load(path: File) -> Model:
@@ -294,43 +234,45 @@ def save(model: Model, path: File) -> None:
         archive.save(model, Path(path))
 
 
-def _table(
+def _table_options(
     label: object, encoding: str | None, sheet: str | None, ignore: object = ()
 ) -> TableOptions:
-    ignored = [str(column) for column in (ignore if isinstance(ignore, list | tuple) else [ignore])]
-    return TableOptions(None if label is None else str(label), ignored, encoding, sheet)
+    ignored = ignore if isinstance(ignore, list | tuple) else [ignore]
+    return TableOptions(
+        label=None if label is None else str(label),
+        ignore=[str(column) for column in ignored],
+        encoding=encoding,
+        sheet=sheet,
+    )
 
 
-def _source(
-    inputs: Data,
-    targets: Data,
-    pair: str,
-    table: TableOptions,
-    size: str | tuple[int, int] | None = None,
-    binarize: bool = False,
-    settings: Settings | None = None,
-) -> Source:
+def _source(inputs: Data, targets: Data, pair: str, table: TableOptions) -> Source:
     from perceptron_cli.read.objects import given
 
-    source = Source(
-        given(inputs),
-        None if targets is None else given(targets),
-        checks.choice("--pair", pair, "name", "order"),
-        table,
-        checks.picture_shape(size),
-        bool(binarize),
+    return Source(
+        inputs=given(inputs),
+        targets=None if targets is None else given(targets),
+        pairing=checks.choice("--pair", pair, "name", "order"),
+        table=table,
     )
-    small = settings and settings.request().recognises
-    return source._replace(pair_pixels=RECOGNISER_PIXELS) if small else source
+
+
+def _with_picture_options(
+    source: Source, size: str | tuple[int, int] | None, binarize: bool, settings: Settings
+) -> Source:
+    source = source._replace(shape=checks.picture_shape(size), binarize=bool(binarize))
+    if settings.hidden_option.asks_for(PatchLayer):  # It is made for small pictures.
+        return source._replace(pair_pixels=RECOGNISER_PIXELS)
+    return source
 
 
 def _read(source: Source, like: Model | Dataset | None, listener: Listener) -> Dataset:
+    """Read the data as `like` has its own, or else as suits the data."""
     from perceptron_cli.read.datasets import read_dataset
 
+    encoding, names = (like.encoding, like.names) if like else (None, ())
     with as_input_error():
-        return read_dataset(
-            source, like.encoding if like else None, like.names if like else (), listener
-        )
+        return read_dataset(source, encoding, names, listener)
 
 
 def _fit(
@@ -340,8 +282,8 @@ def _fit(
     start: Model | None,
     listener: Listener,
 ) -> Model:
-    """Here the data decide which kind of model it is."""
-    if settings.colour is not None and data.values.ndim == 2:
+    """Pairs make a memory, and examples make a recogniser."""
+    if settings.colour is not None and not isinstance(data.encoding, Pictures):
         raise InputError("--colour and --grey are for pictures, and these inputs are numbers.")
     if isinstance(data, Pairs):
         from perceptron_cli.memory.fit import fit_memory

@@ -1,7 +1,11 @@
 """The errors that a user can fix, and helpers for wording messages."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+
+# These move the cursor, break a line or turn its direction, or stand for a byte that is no text.
+CONTROL_CHARACTERS = "[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 class InputError(Exception):
@@ -14,6 +18,13 @@ class BadCue(InputError):
     def __init__(self, cue: str, message: str) -> None:
         super().__init__(message)
         self.cue = cue
+
+
+def escaped(text: str) -> str:
+    """Return text with its control characters, and any bytes that are not UTF-8, spelled out."""
+    if text.isprintable():
+        return text
+    return re.sub(CONTROL_CHARACTERS, lambda match: ascii(match[0])[1:-1].replace("udc", "x"), text)
 
 
 def listing(items: Sequence[object], most: int = 10) -> str:

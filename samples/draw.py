@@ -12,8 +12,8 @@ import numpy as np
 import openpyxl
 from PIL import Image, ImageChops, ImageDraw, ImageFont
 
-from perceptron_cli.repair.speckle import speckle
-from perceptron_cli.show.lettering import own_font
+from perceptron_cli.inputs.speckle import speckle
+from perceptron_cli.write.lettering import own_font
 
 HERE = Path(__file__).parent
 SIDE, ZOOM = 96, 4

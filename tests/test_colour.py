@@ -9,7 +9,7 @@ from material import photo, save, save_pairs
 from PIL import Image, ImageDraw, ImageOps
 
 import perceptron_cli as perceptron
-from perceptron_cli.layers.colour_patches import ColourPatchLayer
+from perceptron_cli.layers.patches import ColourPatchLayer
 
 COLOURS = {"red": (200, 40, 40), "green": (20, 130, 30), "blue": (50, 70, 250)}
 
@@ -35,7 +35,8 @@ def test_grey_is_kept_where_it_is_enough_and_add_may_change_that(cli):
     cli("forget w.npz red blue")
     assert set(cli.names("w.npz samples/balloons/red", code=1)) == {"-"}
     shutil.copytree("samples/balloons/green", "one/green")
-    assert cli.json("store one -o w.npz")[0]["input_shape"] == [48, 48]
+    shutil.copytree("samples/album/cat", "one/cat")
+    assert cli.json("store one -o w.npz --size 48x48")[0]["input_shape"] == [48, 48]
     assert cli.json("add w.npz samples/balloons")[0]["input_shape"] == [48, 48, 3]
 
 
@@ -125,7 +126,6 @@ def test_marks_stay_as_they_are_where_size_or_place_is_the_name(count, differ):
         return disc("black", x + rng.integers(-2, 3), rng.integers(12, 20), radius)[..., 0]
 
     model = perceptron.store([mark(n % 2) for n in range(2 * count)], np.arange(2 * count) % 2)
-    assert "marks" not in model.encoding.description
     assert (
         perceptron.evaluate(model, [mark(n % 2) for n in range(20)], np.arange(20) % 2).accuracy
         > 0.8

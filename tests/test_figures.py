@@ -29,7 +29,7 @@ def test_jpeg_copies_change_nothing():
         save(f"album/{number % 4}/{number}-copy.jpg", photo(number), quality=70)
     copied = perceptron.store("album")
     assert copied.held_out_accuracy == pytest.approx(plain.held_out_accuracy, abs=0.1)
-    assert copied.outcome.held_out_examples == 60
+    assert copied.outcome.held_out.examples == 120
 
 
 @pytest.mark.parametrize("jitter", [0, 0.01])
@@ -83,7 +83,7 @@ def test_a_rare_name_is_reported_and_balance_finds_it(cli, command):
     ],
 )
 def test_probabilities_come_true(cli, line):
-    cli(line, save_pairs(*blobs(1, [500, 300, 200])), "-o w.npz")
+    cli(line, save_pairs(*blobs(1, [1000, 600, 400])), "-o w.npz")
     X, labels = blobs(2, [2500, 1500, 1000])
     answers = perceptron.recall(perceptron.load("w.npz"), X, top=3)
     right = np.array([int(answer.best) for answer in answers]) == labels

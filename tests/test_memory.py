@@ -9,7 +9,7 @@ import pytest
 from material import CREATURES, folder, grey, photo, save, save_pairs, signs
 from PIL import Image
 
-from perceptron_cli.show.lettering import draw_card, runs
+from perceptron_cli.write.lettering import draw_card, runs
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,7 @@ def test_the_file_is_small_plain_and_private(cli):
     assert b"a-photographer" not in Path("model").read_bytes()
     assert Path("model").stat().st_size < 3 * 96 * 96
     with np.load("model", allow_pickle=False) as arrays:
-        assert dict(arrays)["format_version"] == 2
+        assert dict(arrays)["format_version"] == 3
 
 
 def archive(**arrays):
@@ -106,7 +106,7 @@ def test_a_bad_model_is_refused_saying_which(cli, memory, command, cause):
         "pickle": pickle.dumps([1]),
         "pickled": archive(W=np.array([{}])),
         "foreign": archive(W=np.eye(2)),
-        "newer": archive(**arrays | {"format_version": 3}),
+        "newer": archive(**arrays | {"format_version": 4}),
         "version -3": archive(**arrays | {"format_version": -3}),
         "damaged": whole[:999] + bytes([whole[999] ^ 1]) + whole[1000:],
     }
@@ -238,3 +238,11 @@ def test_gzip_is_measured_before_it_is_unpacked(cli, monkeypatch):
     assert cli.json("store a.gz -o w.npz")[0]["examples"] == 120
     monkeypatch.setattr("perceptron_cli.limits.FILE_BYTES", 2000)
     cli.refuses("store a.gz -o w.npz", saying="when unpacked")
+
+
+def test_a_version_2_memory_keeps_the_second_look_of_its_release():
+    fox = Image.open(RELEASED / "fox.png")
+    cues = [fox.rotate(degrees, Image.Resampling.BILINEAR) for degrees in (8, 15, 90)]
+    answers = perceptron.recall(perceptron.load(RELEASED / "v2-memory.npz"), cues)
+    scores_in_release_2 = [0.092702, 0.027611, 0.021922]
+    assert [answer.score for answer in answers] == pytest.approx(scores_in_release_2, abs=1e-3)

@@ -54,7 +54,10 @@ def test_a_data_frame_is_read_as_its_csv_file_is():
     gappy = scores(model, inputs.reindex([-1, 0, -2, 1]))
     assert (len(gappy), gappy[1::2]) == (4, expected[:2])
     row = fruit[fruit.columns[::-1]].iloc[3]
-    assert scores(model, row) == scores(model, dict(row)) == [expected[3]]
+    name, score = expected[3]  # One row alone is summed in another order, and may round apart.
+    assert (
+        scores(model, row) == scores(model, dict(row)) == [(name, pytest.approx(score, abs=1e-5))]
+    )
     for data in ((fruit,), (inputs, fruit.fruit), (inputs, fruit[["fruit"]])):
         assert scores(perceptron.store(*data), "samples/fruit.csv") == expected
     assert perceptron.evaluate(model, fruit).examples == len(fruit)

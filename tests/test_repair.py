@@ -12,10 +12,10 @@ from material import folder, photo, save
 from PIL import Image, ImageDraw, ImageFont
 
 import perceptron_cli as perceptron
-from perceptron_cli.repair.colours import recoloured
-from perceptron_cli.repair.covers import visible_parts
-from perceptron_cli.repair.matching import Repairer
-from perceptron_cli.repair.speckle import despeckled, speckled
+from perceptron_cli.inputs.speckle import despeckled, speckled
+from perceptron_cli.memory.repair.colours import recoloured
+from perceptron_cli.memory.repair.covers import visible_parts
+from perceptron_cli.memory.repair.matching import Repairer
 
 RNG = np.random.default_rng(0)
 SPECKS, ROWS = RNG.random((48, 40)), np.arange(48)[:, None]

@@ -14,9 +14,8 @@ from perceptron_cli.core.features import Features
 from perceptron_cli.core.network import Layer, Network
 from perceptron_cli.core.online import ExampleLearner, PairLearner, online_rule
 from perceptron_cli.core.patterns import binarize, overlaps, squared_distances, to_grey, to_patterns
-from perceptron_cli.core.ridge import solve_ridge
+from perceptron_cli.core.ridge import RidgeProblem, ridge_path, solve_ridge
 from perceptron_cli.layers.patches import PatchLayer
-from perceptron_cli.listener import SILENT
 
 SHAPES = [(4, 30, 7), (20, 30, 2), (50, 12, 3)]  # factored, dense from the M side, N side
 
@@ -136,21 +135,26 @@ def test_adam_takes_the_steps_of_its_formula():
 
 @pytest.mark.parametrize("F", [5, 60])
 @pytest.mark.parametrize("spread", [0, 3])
-def test_ridge_and_its_left_out_scores_match_solving_again(F, spread):
+@pytest.mark.parametrize("targets", ["names", "numbers"])
+def test_ridge_and_its_held_out_predictions_match_solving_again(F, spread, targets):
     rng = np.random.default_rng(0)
     H, labels, u = rng.normal(2, 1, (24, F)), np.arange(24) % 3, 1 + spread * rng.random(24)
+    T = labels[:, None] == np.arange(3) if targets == "names" else rng.normal(5, 2, (24, 2))
     u /= u.mean()
 
-    def scores(kept):
+    def predictions(kept, ridge):
         A = np.column_stack([H, np.ones(24)])
-        left, penalty = A[kept].T * u[kept], np.diag([0.2 * F] * F + [0])
-        return A @ np.linalg.solve(left @ A[kept] + penalty, left @ np.eye(3)[labels[kept]])
+        left, penalty = A[kept].T * u[kept], np.diag([ridge * F] * F + [0])
+        return A @ np.linalg.solve(left @ A[kept] + penalty, left @ T[kept])
 
-    layer, probe = solve_ridge(Features.of(H), labels, u, 0.2, np.arange(24), SILENT)
-    np.testing.assert_allclose(layer.run(H), scores(labels >= 0), atol=1e-4)
-    for groups in (np.arange(24), labels, rng.integers(9, size=24)):
-        expected = [scores(groups != group)[row] for row, group in enumerate(groups)]
-        np.testing.assert_allclose(probe.left_out(groups), expected, atol=1e-4)
+    problem = RidgeProblem(Features.of(H), T, 7 * u)
+    layer, leave_out = solve_ridge(problem, 0.2, np.arange(24))
+    np.testing.assert_allclose(layer.run(H), predictions(labels >= 0, 0.2), atol=1e-4)
+    for ridge, own in [(0.2, leave_out), *ridge_path(problem, np.array([0.05, 2]))]:
+        np.testing.assert_allclose(own.fitted(), predictions(labels >= 0, ridge), atol=1e-4)
+        for groups in (np.arange(24), labels, rng.integers(9, size=24)):
+            expected = [predictions(groups != g, ridge)[row] for row, g in enumerate(groups)]
+            np.testing.assert_allclose(own.held_out(groups), expected, atol=1e-4)
 
 
 def test_patch_layer_matches_a_plain_loop():

@@ -6,8 +6,8 @@ from material import folder, photo, save
 from PIL import Image
 
 import perceptron_cli as perceptron
-from perceptron_cli.recogniser.augmentation import scarce
-from perceptron_cli.show.lettering import draw_card
+from perceptron_cli.recogniser.augmentation import rows_to_augment
+from perceptron_cli.write.lettering import draw_card
 
 
 def snapshot(person, number):
@@ -68,7 +68,7 @@ def test_store_says_what_to_expect(cli):
     album([3] * 4)
     assert "of strangers" in cli("store album -o w.npz").out
     assert cli.json("store album/0 -o w.npz")[0]["job"] == "pairs"
-    assert "cannot show" in cli("store album/0 -o w.npz").out
+    assert "only close matches" in cli("store album/0 -o w.npz").out
 
 
 def test_alike_strangers_are_refused_where_a_names_own_photos_differ_little():
@@ -87,7 +87,7 @@ def test_a_mirror_image_with_another_name_is_told_apart(marks):
     model = perceptron.store(pictures, list("bpdq"))
     answers = perceptron.recall(model, np.roll(pictures, 1, axis=1))
     assert [(a.name, a.score > 0.7) for a in answers] == [(name, True) for name in "bpdq"]
-    assert model.outcome.views == 4 * 5
+    assert model.outcome.augmented_copies == 4 * 5
 
 
 def test_the_same_greys_in_other_colours_are_unknown_but_a_grey_copy_is_not(cli):
@@ -115,4 +115,4 @@ def test_the_same_greys_in_other_colours_are_unknown_but_a_grey_copy_is_not(cli)
 )
 def test_views_go_to_small_sets_and_to_names_that_are_short_of_pictures(counts, viewed):
     labels = np.repeat(np.arange(len(counts)), counts)
-    assert set(labels[scarce(labels)]) == set(viewed)
+    assert set(labels[rows_to_augment(labels)]) == set(viewed)

@@ -7,6 +7,7 @@ def add(
     model: options.ModelFile,
     inputs: options.Inputs,
     targets: options.Targets = None,
+    *,
     pair: options.Pair = "name",
     label: options.Label = None,
     encoding: options.TextEncoding = None,

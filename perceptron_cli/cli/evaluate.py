@@ -10,6 +10,7 @@ def evaluate(
     model: options.ModelFile,
     inputs: options.Inputs,
     targets: options.Targets = None,
+    *,
     noise: Annotated[
         str, Option(metavar="FRACTION,...", help="Levels of speckle to try, like 0,0.2,0.5.")
     ] = "0",

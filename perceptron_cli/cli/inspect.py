@@ -24,18 +24,18 @@ def inspect(
     from perceptron_cli.model.inspection import capacity, most_alike, stored_overlaps
     from perceptron_cli.show.terminal import models
     from perceptron_cli.show.terminal.output import Reporter, facts, record
-    from perceptron_cli.write import safeguards as files
+    from perceptron_cli.write import safeguards
 
     options.check_plot(plot, force, model_path)
     model = api.load(model_path)
     if export:
-        files.check_output(export, (".npy",), [model_path], force)
+        safeguards.check_output(export, (".npy",), [model_path], force)
         units, inputs = model.network.output.shape
         advice = (
             f"It would take {units * inputs / 2**27:.1f} GiB. The model file holds its factors."
         )
         limits.check(units * inputs, limits.DENSE_WEIGHTS, "weights to export W", advice)
-        files.save_array(export, model.network.output.dense())
+        safeguards.save_array(export, model.network.output.dense())
         if model.hidden != "none" or model.network.output.bias is not None:
             Reporter().note("This is the last layer's W alone. The rest is in the model file.")
 

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from perceptron_cli import __version__
-from perceptron_cli.errors import InputError, describe
+from perceptron_cli.errors import InputError, describe, escaped
 from perceptron_cli.show.terminal import pipes
 
 INTERRUPTED_STATUS = 130
@@ -90,8 +90,6 @@ def run(arguments: Sequence[str] | None = None) -> int:
         message = f"Unexpected {error!r}. This is a bug; PERCEPTRON_DEBUG=1 shows where."
     else:
         return 0
-    from perceptron_cli.show.terminal.output import escaped
-
     print(f"error: {escaped(message)}", file=sys.stderr)
     return 2
 

@@ -1,10 +1,17 @@
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from perceptron_cli.cli import options
+from perceptron_cli.errors import BadCue
+from perceptron_cli.show.terminal.pipes import exit_if_stdout_closed
+
+if TYPE_CHECKING:
+    from perceptron_cli.show.terminal.output import Reporter
+    from perceptron_cli.write.answer_writer import AnsweredBatch, AnswerWriter
 
 
 def recall(
@@ -13,6 +20,7 @@ def recall(
         list[str],
         Argument(metavar="CUE...", help="A picture, folder, array or table, or - for stdin."),
     ],
+    *,
     output: Annotated[
         str | None,
         Option(
@@ -53,27 +61,71 @@ def recall(
     Example: perceptron recall w.npz face.png
     """
     from perceptron_cli import api
-    from perceptron_cli.cli import delivery
+    from perceptron_cli.model.answers import AnswerPolicy
     from perceptron_cli.read.own_activation import attached
     from perceptron_cli.read.source import TableOptions
-    from perceptron_cli.show.terminal import answers as show
+    from perceptron_cli.recalling import RecallOptions, recall_batches
+    from perceptron_cli.show.terminal.answers import printer_for
     from perceptron_cli.show.terminal.output import Reporter
+    from perceptron_cli.write.model_outputs import ModelOutputs
 
     options.check_plot(plot, force, model, output, *cues)
-    ready, inputs = attached(api.load(model), activation), [str(model), *cues]
-    outlets: list[delivery.Outlet] = []
-    if output and output.lower().endswith((".csv", ".tsv")):
-        outlets.append(delivery.Spreadsheet(Path(output), inputs, force))
-    elif output is not None:
-        outlets.append(delivery.Outputs(ready, output, inputs, clean, force))
-    outlets += [delivery.Folders(sort_into)] if sort_into else []
-    outlets += [delivery.Plot(ready, plot, clean)] if plot else []
-    tell = show.as_json if as_json else show.as_name if brief else show.in_full()
-    outlets.append(delivery.Screen(ready, cues, tell, clean))
-    with Reporter() as listener:
-        table = TableOptions(encoding=encoding, sheet=sheet)
-        batches = api.recall_batches(
-            ready, cues, table, raw, guess, threshold, noise, seed, listener
-        )
-        code = delivery.deliver(batches, ready.names, top or 0, outlets, listener)
+    loaded = attached(api.load(model), activation)
+    outputs = ModelOutputs(loaded, clean)
+    file_writers: list[AnswerWriter] = []
+    if output is not None:
+        from perceptron_cli.write.outputs import output_writer
+
+        file_writers.append(output_writer(output, [str(model), *cues], force, outputs))
+    if sort_into:
+        from perceptron_cli.write.sorting import Sorter
+
+        file_writers.append(Sorter(sort_into))
+    if plot:
+        from perceptron_cli.show.plots.answers import AnswerPlot
+
+        file_writers.append(AnswerPlot(plot, outputs))
+    printer = printer_for(cues, outputs, as_json=as_json, brief=brief)
+
+    recall_options = RecallOptions(
+        policy=AnswerPolicy(raw, guess, threshold),
+        table=TableOptions(encoding=encoding, sheet=sheet),
+        top=top or 0,
+        noise=noise,
+        seed=seed,
+    )
+    with Reporter() as reporter:
+        batches = recall_batches(loaded, cues, recall_options, reporter)
+        code = _deliver(batches, file_writers, printer, reporter)
     raise typer.Exit(code)
+
+
+def _deliver(
+    batches: "Iterable[AnsweredBatch | BadCue]",
+    file_writers: "list[AnswerWriter]",
+    printer: "AnswerWriter",
+    reporter: "Reporter",
+) -> int:
+    """Give every answer to every writer. Return 2 if a cue is bad, or else 1 if one is unknown."""
+    from perceptron_cli.show.terminal.output import on_terminal
+
+    writers = [*file_writers, printer]
+    code = 0
+    for batch in batches:
+        if isinstance(batch, BadCue):
+            reporter.error(str(batch))
+            for writer in writers:
+                writer.write_error(batch)
+            code = 2
+        else:
+            if on_terminal():
+                reporter.clear()
+            for writer in writers:
+                writer.write(batch)
+            if not batch.arrays.known.all():
+                code = max(code, 1)
+        if not file_writers:  # If nobody reads the answers, no work is left.
+            exit_if_stdout_closed()
+    for writer in writers:
+        writer.finish()
+    return code

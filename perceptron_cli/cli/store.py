@@ -7,8 +7,9 @@ from perceptron_cli.cli import options
 
 def store(
     inputs: options.Inputs,
-    output: options.Output,
     targets: options.Targets = None,
+    *,
+    output: options.Output,
     rule: Annotated[Literal["exact", "hebb"], Option(help="The formula for W.")] = "exact",
     ridge: Annotated[
         float | None,

@@ -8,8 +8,9 @@ from perceptron_cli.cli import options
 
 def train(
     inputs: options.Inputs,
-    output: options.Output,
     targets: options.Targets = None,
+    *,
+    output: options.Output,
     epochs: Annotated[
         int | None, Option(min=1, metavar="N", help="Stop after this many passes over the data.")
     ] = None,
@@ -64,7 +65,7 @@ def train(
     check_output(output, inputs, targets)
     camera = None
     if plot and plot.suffix.lower() == ".gif":
-        from perceptron_cli.show.plots.regions import Camera
+        from perceptron_cli.show.plots.training import Camera
 
         camera = Camera()
     with camera or Reporter() as listener:
@@ -93,7 +94,7 @@ def train(
         )
     api.save(model, output)
     if plot:
-        from perceptron_cli.show.plots.curves import training
+        from perceptron_cli.show.plots.training import training
 
         training(plot, model, camera.networks if camera else None)
     if not as_json:

@@ -1,4 +1,4 @@
-"""What a fixed layer makes of many inputs, without holding all of it at once."""
+"""A fixed layer's outputs for many inputs, without holding all of them at once."""
 
 from collections.abc import Callable
 
@@ -6,14 +6,20 @@ import numpy as np
 
 from perceptron_cli.core.patterns import Array
 
-MOST_KEPT = 2**25  # numbers. Up to this many are computed once, and more each time they are read
+# Up to this many numbers (128 MB) are computed once and cached. More are computed on each use.
+MOST_CACHED = 2**25
 
 
 class Features:
-    """The rows (M, F) of `layer(inputs)`, computed when they are asked for."""
+    """The matrix `layer(inputs)`, (M, F), whose rows are computed when they are asked for.
+
+    Where `layer` is None, `inputs` already holds the features.
+    """
 
     def __init__(self, inputs: Array, layer: Callable[[Array], Array] | None, width: int) -> None:
-        self.inputs, self.layer, self.width = inputs, layer, width
+        self.inputs = inputs
+        self.layer = layer
+        self.width = width
 
     @classmethod
     def of(cls, rows: Array) -> "Features":
@@ -24,17 +30,25 @@ class Features:
         return len(self.inputs)
 
     def __getitem__(self, rows: slice | Array) -> Array:
-        if self.layer and len(self) * self.width > MOST_KEPT:
+        if self.layer and len(self) * self.width > MOST_CACHED:
             return self.layer(self.inputs[rows])
         return self.all()[rows]
 
     def all(self) -> Array:
+        """Return every row, and cache them."""
         if self.layer:
-            self.inputs, self.layer = self.layer(self.inputs), None
+            self.inputs = self.layer(self.inputs)
+            self.layer = None
         return self.inputs
 
-    def joined(self, inputs: Array, layer: Callable[[Array], Array]) -> "Features":
-        """Return these features, and then those that their `layer` makes of more inputs."""
+    def only(self, rows: Array) -> Array:
+        """Return some distinct rows, in rising order, without computing any others."""
+        if self.layer and len(rows) < len(self):
+            return self.layer(self.inputs[rows])
+        return self.all()[rows]
+
+    def extended(self, inputs: Array, layer: Callable[[Array], Array]) -> "Features":
+        """Return these features, followed by those that the same `layer` makes of more inputs."""
         more = inputs if self.layer else layer(inputs)
         return Features(np.concatenate([self.inputs, more]), self.layer, self.width)
 

@@ -7,7 +7,7 @@ changes the answers of those models.
 import numpy as np
 
 from perceptron_cli.core.patterns import CACHED, Array, Shape, blocks
-from perceptron_cli.core.pixels import grey, resized
+from perceptron_cli.core.pixels import grey
 from perceptron_cli.core.ruling import may_be_ruled, without_ruling
 from perceptron_cli.core.threads import threaded_maths
 
@@ -47,20 +47,6 @@ def are_marks(pictures: Array) -> bool:
     background = contrast <= BACKGROUND_CONTRAST * contrast.max(axis=(1, 2), keepdims=True)
     mostly_background = background.mean(axis=(1, 2)) > MIN_BACKGROUND_SHARE
     return bool(mostly_background.mean() > 0.5) and min(contrast.shape[1:]) >= MIN_MARK_SIDE
-
-
-def are_glyphs(pictures: Array) -> bool:
-    """Say whether the pictures are marks, or in just two tones, as letters that fill them are."""
-    levels = _sample(pictures).astype(np.float32)
-    low, high = levels.min(axis=(1, 2), keepdims=True), levels.max(axis=(1, 2), keepdims=True)
-    toned = np.minimum(levels - low, high - levels) <= BACKGROUND_CONTRAST * (high - low)
-    return bool(np.mean(toned.mean(axis=(1, 2)) > 0.85) > 0.5) or are_marks(pictures)
-
-
-def are_solid(marks: Array) -> bool:
-    """Say whether centred marks are filled shapes: at 9x9 pixels, strokes fill hardly any."""
-    cells = resized(_sample(marks), (9, 9)).astype(float)
-    return bool(cells[cells > 180].sum() > 0.3 * cells.sum())
 
 
 def centred(pictures: Array, shape: Shape) -> Array:

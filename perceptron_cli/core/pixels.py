@@ -21,9 +21,13 @@ Box = tuple[float, float, float, float]  # left, top, right and bottom, as share
 WHOLE_PICTURE: Box = (0, 0, 1, 1)
 
 
+def is_colour(pictures: Array) -> bool:
+    return pictures.ndim == 4
+
+
 def grey(pictures: Array) -> Array:
     """Return 0.2989 R + 0.5870 G + 0.1140 B. Anything but colour pictures passes unchanged."""
-    if pictures.ndim < 4:
+    if not is_colour(pictures):
         return pictures
     from PIL import Image
 

@@ -1,225 +1,212 @@
-"""Ridge regression from features to names, and what it would say of examples left out.
+"""Weighted ridge regression from features H (M, F) to any targets T (M, K).
 
-features H: (M, F). targets T: (M, C), 1 for the example's name and 0 for the others.
-The weights minimise the sum of u |H W^T + b - T|^2 + ridge F |W|^2, where u is each example's
-weight, with a mean of 1. The bias b is free.
+The weights W (K, F) and the bias b (K,) minimise
+
+    the sum over examples of u |W h + b - t|^2  +  ridge F |W|^2,
+
+where the examples' weights u are scaled to a mean of 1. The bias is not penalised, which is the
+same as centring H and T.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from perceptron_cli.core.features import Features
+from perceptron_cli.core.leave_out import LeaveOut, factored_blocks
 from perceptron_cli.core.network import Layer
-from perceptron_cli.core.patterns import Array, blocks, distinct, squared_lengths, to_patterns
-from perceptron_cli.listener import Listener
+from perceptron_cli.core.patterns import Array, blocks, to_patterns
+from perceptron_cli.listener import SILENT, Listener
 
-RIDGES = 10.0 ** np.arange(1, -5.1, -0.5)  # those tried, as multiples of the features' variance
-FEW_RIDGE = 0.01  # used where no name has an example to spare
-TINY = 16  # examples, as in a truth table: too few to leave out, so all must be named rightly
-
-
-class Probe(NamedTuple):
-    """Some of the examples, with all that is needed to leave them out without solving again."""
-
-    labels: Array  # (P,)
-    roots: Array  # (P, 1): the square roots of their weights
-    residuals: Array  # (P, C): roots (T - fit)
-    diagonal: Array  # (P,): that of I - the hat matrix
-    complement: Callable[[Array], Array]  # its blocks (G, S, S), for G groups of S rows
-
-    def left_out(self, groups: Array) -> Array:
-        """Return the scores (P, C) that each example gets from a fit to all but its group."""
-        # A group that is all the examples leaves nothing to fit, and a singular block.
-        errors = self.residuals / (self.diagonal[:, None] + 1e-12)
-        order, sizes = np.argsort(groups, kind="stable"), np.unique(groups, return_counts=True)[1]
-        for size in distinct(sizes[sizes > 1]):
-            rows = order[np.repeat(sizes == size, sizes)].reshape(-1, size)
-            block = self.complement(rows) + 1e-12 * np.eye(size)
-            errors[rows] = np.linalg.solve(block, self.residuals[rows])
-        return np.asarray(one_hot(self.labels, errors.shape[1]) - errors / self.roots)
+# Features are float32, so a penalty under this share of the Gram matrix's diagonal is lost.
+LEAST_PENALTY = 1e-6
+# BLAS is fastest on blocks with about twice as many rows as columns. The cap limits memory.
+MOST_BLOCK_ROWS = 6000
 
 
-def one_hot(labels: Array, names: int) -> Array:
-    """Return T (M, C)."""
-    return np.asarray(labels[:, None] == np.arange(names), np.float32)
+class RidgeProblem(NamedTuple):
+    features: Features  # H
+    targets: Array  # T
+    weights: Array  # u, (M,), on any scale
 
+    def root_weights(self) -> Array:
+        """Return sqrt(u) as a column. Scaling rows by it gives an unweighted problem."""
+        return np.asarray(np.sqrt(self.weights / self.weights.mean())[:, None])
 
-def spare(labels: Array, groups: Array) -> Array:
-    """Mark the examples whose name has another example outside their group."""
-    pairs = groups * (labels.max() + 1) + labels
-    _, inverse, sizes = np.unique(pairs, return_inverse=True, return_counts=True)
-    return np.asarray(np.bincount(labels)[labels] > sizes[inverse])
-
-
-class Loss(NamedTuple):
-    """How left-out examples fare. Both are 0 if there are none to leave out."""
-
-    squares: float
-    mistakes: float  # their share
-
-
-def choose_ridge(sample: Array, labels: Array, groups: Array, weights: Array) -> tuple[float, Loss]:
-    """Return the ridge with the least loss when each group is left out, and that loss."""
-    roots, centred = _roots(weights), _centred(sample, weights)[0]
-    count, width = centred.shape
-    variance = (float(np.vdot(centred, centred)) / centred.size) or 1.0
-    tried = spare(labels, groups)
-    if not tried.any() or np.ptp(labels) == 0:
-        return FEW_RIDGE * variance, Loss(0, 0)
-    if count <= width:
-        values, vectors = np.linalg.eigh(centred @ centred.T)
-        vectors *= np.sqrt(np.maximum(values, 0))
-    else:
-        values, vectors = np.linalg.eigh(centred.T @ centred)
-        vectors = centred @ vectors
-    present = np.unique(labels, return_inverse=True)[1]
-    targets = one_hot(present, present.max() + 1)
-    deviations = (targets - np.average(targets, 0, weights)) * roots
-    projections = vectors.T @ deviations
-    tiny = len(distinct(groups)) <= TINY
-    ridges = RIDGES * variance
-    gains = 1 / (values + width * ridges[:, None])  # the hat matrix is V diag(gains) V^T
-    diagonals = 1 - gains @ np.square(vectors).T - roots.T**2 / count
-
-    def loss(gain: Array, diagonal: Array) -> Loss:
-        residuals = deviations - vectors @ (gain[:, None] * projections)
-        complement = _complement(vectors, lambda rows: vectors[rows] * gain, roots, count)
-        probe = Probe(present, roots, residuals, diagonal, complement)
-        scores = probe.left_out(groups)
-        # A score beyond its target is no mistake.
-        errors = np.maximum((targets - scores) * (2 * targets - 1), 0) * roots
-        missed = (
-            tiny
-            and count <= 4 * TINY
-            and ((targets - residuals / roots).argmax(axis=1) != present).any()
+    def target_mean(self) -> Array:
+        return np.asarray(
+            np.einsum("m,mk->k", self.weights / self.weights.sum(), self.targets, dtype=float)
         )
-        mistakes = float(np.mean((scores.argmax(axis=1) != present)[tried]))
-        return Loss(float(np.mean(errors[tried] ** 2)) + 1000 * bool(missed), mistakes)
 
-    least, ridge = min(zip(map(loss, gains, diagonals), ridges.tolist(), strict=True))
-    return ridge, least
+    def centred_targets(self, rows: Array | slice = slice(None)) -> Array:
+        return np.asarray((self.targets[rows] - self.target_mean()) * self.root_weights()[rows])
+
+    def centred_features(self) -> tuple[Array, Array]:
+        """Return all the features, centred and scaled by sqrt(u), and their weighted mean."""
+        centred = to_patterns(self.features.all(), np.float32).astype(float)
+        mean = self.weights @ centred / self.weights.sum()
+        centred -= mean
+        centred *= self.root_weights()
+        return centred, mean
+
+
+class RidgeFit(NamedTuple):
+    layer: Layer  # linear units with the weights W and the bias b
+    leave_out: LeaveOut
 
 
 def solve_ridge(
-    features: Features, labels: Array, weights: Array, ridge: float, rows: Array, listener: Listener
-) -> tuple[Layer, Probe]:
-    """Return the output units, and a probe of the examples in `rows`.
+    problem: RidgeProblem, ridge: float, validated: Array, listener: Listener = SILENT
+) -> RidgeFit:
+    """Solve the problem, and prepare to cross-validate the rows in `validated`."""
+    if len(problem.features) <= problem.features.width:
+        return _solve_dual(problem, ridge, validated)
+    return _solve_primal(problem, ridge, validated, listener)
 
-    The equations are solved on their smaller side, M by M or F by F.
+
+def ridge_path(problem: RidgeProblem, shares: Array) -> Iterator[tuple[float, LeaveOut]]:
+    """Yield ridges that are these shares of the features' variance, each with its `LeaveOut`.
+
+    With H H^T = V V^T, where V's columns are orthogonal and have the squared lengths e, the hat
+    matrix is V diag(1 / (e + ridge F)) V^T. So one eigendecomposition serves every ridge.
     """
-    count = len(features)
-    width = features.width
-    names = int(labels.max()) + 1
-    roots = _roots(weights)
-    shares = np.bincount(labels, weights) / weights.sum()
-    deviations = (one_hot(labels[rows], names) - shares) * roots[rows]
+    centred, _ = problem.centred_features()
+    count, width = centred.shape
+    variance = float(np.vdot(centred, centred)) / centred.size or 1.0
     if count <= width:
-        centred, mean = _centred(features.all(), weights)
-        gram = centred @ centred.T
-        penalty = _add_penalty(gram, ridge * width)
-        # Centring leaves the matrix singular along `roots`, which is the bias's direction. That
-        # eigenvalue is lifted for the inverse, and then taken out of it.
-        lift, along = gram.trace() / count, roots @ roots.T / count
-        inverse = np.linalg.inv(gram + lift * along) - along / (lift + penalty)
-        dual = inverse @ (one_hot(labels, names) * roots)
-        solved, residuals = centred.T @ dual, penalty * dual[rows]
-        diagonal = penalty * inverse.diagonal()[rows]
-
-        def complement(groups: Array, /) -> Array:
-            return np.asarray(penalty * inverse[rows[groups][:, :, None], rows[groups][:, None]])
-
+        eigenvalues, vectors = np.linalg.eigh(centred @ centred.T)
+        vectors *= np.sqrt(np.maximum(eigenvalues, 0))
     else:
-        guess = to_patterns(features.sample(200), np.float32).mean(axis=0)
-        gram, products, mean = _moments(features, labels, roots, guess, listener)
-        _add_penalty(gram, ridge * width)
-        sides = np.vstack([products.T, to_patterns(features[rows], np.float32)])
-        centred = sides[names:]
-        centred -= mean
-        centred *= roots[rows]
-        both = np.linalg.solve(gram.T, sides.T)  # transposed, they are in LAPACK's order
-        solved = both[:, :names]
-        residuals = deviations - centred @ solved
-        right = both[:, names:].T
-        diagonal = 1 - np.einsum("ij,ij->i", centred, right) - roots[rows, 0] ** 2 / count
-        complement = _complement(centred, right.__getitem__, roots[rows], count)
-    layer = Layer(solved.T.astype(np.float32), bias=(shares - mean @ solved).astype(np.float32))
-    return layer, Probe(labels[rows], roots[rows], residuals, diagonal, complement)
+        eigenvalues, axes = np.linalg.eigh(centred.T @ centred)
+        vectors = centred @ axes
+
+    root_weights = problem.root_weights()
+    targets = problem.centred_targets()
+    projections = vectors.T @ targets
+    squared_vectors = np.square(vectors)
+
+    def leave_out(ridge: float) -> LeaveOut:
+        gains = 1 / (eigenvalues + ridge * width)
+        return LeaveOut(
+            targets=problem.targets,
+            root_weights=root_weights,
+            residuals=targets - vectors @ (gains[:, None] * projections),
+            diagonal=1 - squared_vectors @ gains - root_weights[:, 0] ** 2 / count,
+            blocks=factored_blocks(vectors, lambda at: vectors[at] * gains, root_weights, count),
+        )
+
+    for ridge in (shares * variance).tolist():
+        yield ridge, leave_out(ridge)
 
 
-def nearest_mean(features: Features, labels: Array, rows: Array) -> Layer:
-    """Return linear units that name the nearest mean of the examples in `rows`.
+def _solve_dual(problem: RidgeProblem, ridge: float, validated: Array) -> RidgeFit:
+    """Solve W^T = H^T (H H^T + penalty I)^-1 T, which has an equation for each example."""
+    centred, mean = problem.centred_features()
+    count, width = centred.shape
+    root_weights = problem.root_weights()
+    gram = centred @ centred.T
+    penalty = _add_penalty(gram, ridge * width)
 
-    That is the Hebb rule, averaged over each name's examples, with a bias of -|w|^2 / 2 for each.
-    """
-    counts = np.bincount(labels[rows])
-    means = np.zeros((len(counts), features.width))
-    for part in blocks(len(rows), max(means.shape)):
-        block = to_patterns(features[rows[part]], np.float32)
-        means += (one_hot(labels[rows[part]], len(counts)) / counts).T @ block
-    centre = means.mean(axis=0)
-    means -= centre
-    sizes = squared_lengths(means)
-    scale = float(sizes.mean()) or 1.0
-    return Layer(means / scale, bias=0.5 - (means @ centre + sizes / 2) / scale)
+    # Centring makes the matrix nearly singular along sqrt(u), the direction that the bias fits.
+    # That eigenvalue is raised for the inversion, and the direction is removed afterwards.
+    bias_projector = root_weights @ root_weights.T / count
+    raised_by = gram.trace() / count
+    inverse = np.linalg.inv(gram + raised_by * bias_projector)
+    inverse -= bias_projector / (raised_by + penalty)
+    coefficients = inverse @ problem.centred_targets()
+
+    def complement_blocks(groups: Array) -> Array:
+        """Here I - A is simply the penalty times the inverse."""
+        rows = validated[groups]
+        return np.asarray(penalty * inverse[rows[:, :, None], rows[:, None]])
+
+    leave_out = LeaveOut(
+        targets=problem.targets[validated],
+        root_weights=root_weights[validated],
+        residuals=penalty * coefficients[validated],
+        diagonal=penalty * inverse.diagonal()[validated],
+        blocks=complement_blocks,
+    )
+    return RidgeFit(_layer(centred.T @ coefficients, mean, problem), leave_out)
 
 
-def _roots(weights: Array) -> Array:
-    return np.asarray(np.sqrt(weights / weights.mean())[:, None])
+def _solve_primal(
+    problem: RidgeProblem, ridge: float, validated: Array, listener: Listener
+) -> RidgeFit:
+    """Solve (H^T H + penalty I) W^T = H^T T, which has an equation for each feature."""
+    count, outputs = problem.targets.shape
+    gram, products, mean = _moments(problem, listener)
+    _add_penalty(gram, ridge * problem.features.width)
 
-
-def _centred(features: Array, weights: Array) -> tuple[Array, Array]:
-    """Return the features less their mean and times the roots of their weights, and that mean."""
-    centred = to_patterns(features, np.float32).astype(float)
-    mean = weights @ centred / weights.sum()
+    # The hat matrix needs (H^T H + penalty I)^-1 h for each validated example. Those h go in as
+    # more right-hand sides, so that the matrix is factorised only once.
+    root_weights = problem.root_weights()[validated]
+    right_sides = np.vstack([products.T, to_patterns(problem.features[validated], np.float32)])
+    centred = right_sides[outputs:]
     centred -= mean
-    centred *= _roots(weights)
-    return centred, mean
+    centred *= root_weights
+    solutions = np.linalg.solve(gram.T, right_sides.T)  # Transposes are in LAPACK's memory order.
+    weights = solutions[:, :outputs]
+    solved_examples = solutions[:, outputs:].T
+
+    leverages = np.einsum("ij,ij->i", centred, solved_examples) + root_weights[:, 0] ** 2 / count
+    leave_out = LeaveOut(
+        targets=problem.targets[validated],
+        root_weights=root_weights,
+        residuals=problem.centred_targets(validated) - centred @ weights,
+        diagonal=1 - leverages,
+        blocks=factored_blocks(centred, lambda at: solved_examples[at], root_weights, count),
+    )
+    return RidgeFit(_layer(weights, mean, problem), leave_out)
 
 
-def _complement(
-    left: Array, right: Callable[[Array], Array], roots: Array, count: int
-) -> Callable[[Array], Array]:
-    """Return blocks of I - the hat matrix, which is left right^T and the bias's part."""
-
-    def block(rows: Array) -> Array:
-        hat = left[rows] @ right(rows).swapaxes(1, 2)
-        hat += roots[rows] * roots[rows].swapaxes(1, 2) / count
-        return np.asarray(np.eye(rows.shape[1]) - hat)
-
-    return block
+def _layer(transposed_weights: Array, feature_mean: Array, problem: RidgeProblem) -> Layer:
+    bias = problem.target_mean() - feature_mean @ transposed_weights
+    return Layer(transposed_weights.T.astype(np.float32), bias=bias.astype(np.float32))
 
 
 def _add_penalty(gram: Array, penalty: float) -> float:
-    """Add the penalty to the diagonal, but no less than float32 features can resolve."""
-    penalty = max(penalty, 1e-6 * float(gram.diagonal().mean()), 1e-12)
+    """Add the penalty to the diagonal, raised to `LEAST_PENALTY` if need be, and return it."""
+    penalty = max(penalty, LEAST_PENALTY * float(gram.diagonal().mean()), 1e-12)
     gram[np.diag_indices_from(gram)] += penalty
     return penalty
 
 
-def _moments(
-    features: Features, labels: Array, roots: Array, guess: Array, listener: Listener
-) -> tuple[Array, Array, Array]:
-    """Return H^T H and H^T T of the centred, weighted features, and their mean, a block at a time.
+def _moments(problem: RidgeProblem, listener: Listener) -> tuple[Array, Array, Array]:
+    """Return H^T H and H^T T of the centred problem, and the features' mean.
 
-    Subtracting a `guess` of the mean first keeps float32 products accurate.
+    They are summed over blocks of rows, so H is never held whole. Its mean is not known until the
+    end, so the blocks are centred on an estimate, which keeps their float32 products accurate.
     """
-    count, width, totals = len(features), len(guess), np.bincount(labels, roots[:, 0] ** 2)
-    gram, products = np.zeros((width, width)), np.zeros((width, len(totals)))
-    square, roots = np.empty((width, width), np.float32), roots.astype(np.float32)
-    parts = list(blocks(count, max(width, len(totals)), max(2**20, min(6000, 2 * width) * width)))
-    room = np.empty((parts[0].stop, width), np.float32)
+    features, targets, _ = problem
+    count, outputs = targets.shape
+    width = features.width
+    estimated_mean = to_patterns(features.sample(200), np.float32).mean(axis=0)
+    target_mean = problem.target_mean()
+    root_weights = problem.root_weights().astype(np.float32)
+
+    gram = np.zeros((width, width))
+    products = np.zeros((width, outputs))
+    totals = np.zeros(width)
+    block_size = max(2**20, min(MOST_BLOCK_ROWS, 2 * width) * width)
+    parts = list(blocks(count, max(width, outputs), block_size))
+    # These two are reused, because fresh memory of this size is slow to get.
+    block_buffer = np.empty((parts[0].stop, width), np.float32)
+    gram_buffer = np.empty((width, width), np.float32)
     for part in parts:
-        block = room[: part.stop - part.start]
-        for some in blocks(len(block), width):
-            rows = slice(part.start + some.start, part.start + some.stop)
-            np.subtract(to_patterns(features[rows], np.float32), guess, out=block[some])
-        block *= roots[part]
-        gram += np.matmul(block.T, block, out=square)
-        products += block.T @ (one_hot(labels[part], len(totals)) * roots[part])
+        block = block_buffer[: part.stop - part.start]
+        for piece in blocks(len(block), width):
+            rows = slice(part.start + piece.start, part.start + piece.stop)
+            np.subtract(to_patterns(features[rows], np.float32), estimated_mean, out=block[piece])
+        block *= root_weights[part]
+        gram += np.matmul(block.T, block, out=gram_buffer)
+        products += block.T @ ((targets[part] - target_mean) * root_weights[part]).astype("f4")
+        totals += root_weights[part, 0] @ block
         listener.progress("Solving", part.stop, count + 1)
-    offset = products.sum(axis=1) / count
+
+    # H^T T needs no correction for the estimate's error, because T is centred exactly.
+    error = totals / count
     for part in blocks(width, width):
-        gram[part] -= count * np.outer(offset[part], offset)
-    return gram, products - np.outer(offset, totals), guess + offset
+        gram[part] -= count * np.outer(error[part], error)
+    return gram, products, estimated_mean + error

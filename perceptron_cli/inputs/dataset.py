@@ -1,105 +1,138 @@
 """What a model is made from: pairs, or examples."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from perceptron_cli.core.features import Features
 from perceptron_cli.core.patterns import Array, Shape
-from perceptron_cli.core.pixels import coloured, stacked
-from perceptron_cli.inputs.encodings import Encoding, Pictures
+from perceptron_cli.core.pixels import stacked
+from perceptron_cli.inputs.cards import middle, on_one_canvas
+from perceptron_cli.inputs.encoding import Encoding
 from perceptron_cli.inputs.names import natural_key
+from perceptron_cli.inputs.origin import Origin
+from perceptron_cli.inputs.originals import Originals, one_by_one, read_in_batches
+from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.layers.layer import FixedLayer
-from perceptron_cli.listener import Listener
+from perceptron_cli.layers.none import NoLayer
+from perceptron_cli.listener import SILENT, Listener
 
 
-class Embedding(NamedTuple):
-    """A slow layer's outputs for a dataset's pictures at full size, so they are computed once."""
+class Derived(NamedTuple):
+    """What an encoding and a layer made of the original pictures, a row for each.
 
-    layer: FixedLayer
+    The thumbnails lack the detail to make these rows again, so a model file keeps them for `add`.
+    """
+
     encoding: Pictures
-    features: Array
+    layer: FixedLayer
+    rows: Array
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Dataset:
-    """Inputs as they were read, and their answers."""
+    """M inputs as they were read, and the name of each among C names."""
 
-    encoding: Encoding
-    values: Array  # pictures (M, H, W) or (M, H, W, 3), or numbers (M, N)
+    encoding: Encoding  # the one for which the values were read
+    values: Array  # pictures (M, H, W) or (M, H, W, 3), or rows of numbers (M, N)
     labels: Array  # (M,) indices into names
     names: Sequence[str]
-    sources: Sequence[str]  # where each input came from, for messages
+    origins: Sequence[Origin]
     targets: Array | None = None  # for each name, a card (C, h, w) or numbers (C, K)
     card_shapes: Sequence[Shape] = ()  # of each card, before all were put on one canvas
     ids: Array | None = None  # (M,) numbers from 0, where a table says whose each row is
-    # Yields the pictures of these `sources` again, in batches, as another encoding reads them.
-    reread: Callable[[Sequence[str], Pictures], Iterator[Array]] | None = None
-    embedding: Embedding | None = None
+    originals: Originals | None = None  # if they have more detail than the values
+    derived: dict[tuple[str, str], Derived] = field(default_factory=dict)  # by their two kinds
 
-    def with_encoded_cards(self) -> Self:
-        """Make the cards grey, or black and white, if the pictures are."""
-        if self.targets is None or not isinstance(pictures := self.encoding, Pictures):
-            return self
-        if pictures.colour:
-            return self
-        return replace(self, targets=pictures.in_shape(*pictures.shape).encode(self.targets))
+    @property
+    def counts(self) -> Array:
+        """The number of inputs of each name."""
+        return np.bincount(self.labels, minlength=len(self.names))
 
-    def embedded(self, layer: FixedLayer, encoding: Pictures, listener: Listener) -> Self:
-        """Return the dataset with the layer's outputs for its pictures, read again for it."""
-        assert self.reread is not None
-        layer.prepare(listener)
-        parts, done = [], 0
-        for pictures in self.reread(self.sources, encoding):
-            parts.append(layer.run(encoding.encode(pictures)))
-            listener.progress("Looking", done := done + len(pictures), len(self.sources))
-        return replace(self, embedding=Embedding(layer, encoding, np.concatenate(parts)))
+    @property
+    def best_pictures(self) -> Originals:
+        return self.values if self.originals is None else self.originals
+
+    def as_cues(self, encoding: Encoding) -> Iterator[Array]:
+        """Yield the values in batches, as `recall` would read them for a model."""
+        if isinstance(encoding, Pictures) and encoding.takes_any_size:
+            yield from read_in_batches(self.best_pictures, encoding)
+        else:
+            yield self.values
+
+    def inputs(self, encoding: Encoding, listener: Listener = SILENT) -> Array:
+        """Return all the inputs under an encoding whose size is that of the values."""
+        if isinstance(encoding, Pictures) and encoding.takes_any_size:
+            return self.derive(encoding, NoLayer(encoding.shape), listener)
+        return encoding.encode(self.values)
+
+    def features(self, encoding: Encoding, layer: FixedLayer) -> Features:
+        """Return the layer's outputs for all the inputs."""
+        if derived := self.derived.get((encoding.kind, layer.kind)):
+            return Features.of(derived.rows)
+        return layer.features(self.inputs(encoding))
+
+    def derive(self, encoding: Pictures, layer: FixedLayer, listener: Listener) -> Array:
+        """Return the layer's outputs for the original pictures. They are computed only once."""
+        key = encoding.kind, layer.kind
+        if key not in self.derived:
+            layer.prepare(listener)
+            batches = []
+            done = 0
+            for pictures in read_in_batches(self.best_pictures, encoding):
+                batches.append(layer.run(encoding.encode(pictures)))
+                done += len(pictures)
+                listener.progress("Looking", done, len(self.labels))
+            self.derived[key] = Derived(encoding, layer, np.concatenate(batches))
+        return self.derived[key].rows
 
     def cards(self) -> list[Array]:
-        """Return each name's card at its own size."""
-        sheets = () if self.targets is None else self.targets
-        return [s[_middle(s, shape)] for s, shape in zip(sheets, self.card_shapes, strict=False)]
+        """Return each name's card at its own size, if there are cards."""
+        if self.targets is None:
+            return []
+        return [middle(*pair) for pair in zip(self.targets, self.card_shapes, strict=False)]
 
     def with_cards(self, cards: Sequence[Array]) -> Self:
-        """Centre cards of any size on a canvas that holds them all, in their edges' colour."""
+        """Return the dataset with these cards, of any size, as its targets."""
         if not cards:
             return self
         shapes = [card.shape[:2] for card in cards]
-        canvas = np.empty(
-            (len(cards), *np.max(shapes, axis=0), 3)[: 1 + max(card.ndim for card in cards)],
-            np.uint8,
-        )
-        for sheet, card in zip(canvas, cards, strict=True):
-            card = coloured(card[None])[0] if canvas.ndim == 4 else card
-            if card.shape != sheet.shape:
-                edge = np.concatenate([card[0], card[-1], card[:, 0], card[:, -1]])
-                sheet[...] = np.apply_along_axis(
-                    lambda levels: np.bincount(levels).argmax(), 0, edge
-                )
-            sheet[_middle(sheet, card.shape)] = card
-        return replace(self, targets=canvas, card_shapes=shapes)
+        return replace(self, targets=on_one_canvas(cards), card_shapes=shapes)
 
-    def selection(self, rows: Sequence[int], names: Sequence[int]) -> Self:
-        """Return these pictures and these names, in the order given."""
-        relabel, cards = np.zeros(len(self.names), int), self.cards()
-        relabel[list(names)] = np.arange(len(names))
+    def with_cards_like(self, encoding: Encoding) -> Self:
+        """Make the cards grey, or black and white, if the model's inputs are."""
+        if self.targets is None or not isinstance(encoding, Pictures) or encoding.in_colour:
+            return self
+        plain = encoding.variant(encoding.size, colour=False)
+        return replace(self, targets=plain.encode(self.targets))
+
+    def subset(self, rows: Sequence[int], names: Sequence[int]) -> Self:
+        """Return only these pictures and these names, in the order given."""
+        rows = list(rows)
+        new_labels = np.zeros(len(self.names), int)
+        new_labels[list(names)] = np.arange(len(names))
+        originals = None if self.originals is None else one_by_one(self.originals)
+        cards = self.cards()
         return replace(
             self,
             values=stacked([self.values[row] for row in rows]),
-            labels=relabel[self.labels[list(rows)]],
+            labels=new_labels[self.labels[rows]],
             names=[self.names[name] for name in names],
-            sources=[self.sources[row] for row in rows],
-            embedding=self.embedding
-            and self.embedding._replace(features=self.embedding.features[list(rows)]),
-        ).with_cards([cards[name] for name in names if cards])
+            origins=[self.origins[row] for row in rows],
+            originals=originals and [originals[row] for row in rows],
+            derived={key: old._replace(rows=old.rows[rows]) for key, old in self.derived.items()},
+        ).with_cards([cards[name] for name in names] if cards else [])
 
     def in_order(self) -> Self:
-        """Sort by name and then by picture, so that no answer depends on what files were called."""
+        """Sort by name and then by pixels, so that no answer depends on what files were called."""
         names = sorted(range(len(self.names)), key=lambda name: natural_key(self.names[name]))
-        ranks = np.argsort(names)[self.labels].tolist()
-        rows = sorted(range(len(ranks)), key=lambda row: (ranks[row], self.values[row].tobytes()))
-        return self.selection(rows, names)
+        name_ranks = np.argsort(names)[self.labels].tolist()
+        rows = sorted(
+            range(len(self.labels)), key=lambda row: (name_ranks[row], self.values[row].tobytes())
+        )
+        return self.subset(rows, names)
 
 
 class Pairs(Dataset):
@@ -111,9 +144,4 @@ class Examples(Dataset):
 
 
 class Album(Examples):
-    """Examples from folders of pictures, whose recogniser can also say "unknown"."""
-
-
-def _middle(sheet: Array, shape: Shape) -> tuple[slice, slice]:
-    top, left = (sheet.shape[axis] // 2 - shape[axis] // 2 for axis in (0, 1))
-    return slice(top, top + shape[0]), slice(left, left + shape[1])
+    """Examples from folders of pictures. Their recogniser can also say "unknown"."""

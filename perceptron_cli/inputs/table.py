@@ -1,13 +1,14 @@
 """The encoding of columns: a table's, or those of an array of examples."""
 
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 
-from perceptron_cli.core.patterns import Array, blocks, distinct
+from perceptron_cli.core.patterns import Array, Shape, blocks, distinct
 from perceptron_cli.core.threads import threaded_maths
 from perceptron_cli.errors import InputError, counted
-from perceptron_cli.inputs.encodings import Encoding
+from perceptron_cli.inputs.encoding import Encoding
 from perceptron_cli.inputs.heading import Column, Heading
 from perceptron_cli.saved import Json, Saved, need
 
@@ -25,15 +26,27 @@ class Table(Encoding):
     of an array have no heading.
     """
 
+    kind = "table"
+
     def __init__(
         self, mean: Array, scale: Array, knots: dict[int, Array], heading: Heading | None
     ) -> None:
-        self.mean, self.scale, self.knots, self.heading = mean, scale, knots, heading
-        self.columns = columns = heading.columns if heading else number_columns(len(mean))
-        self.shape, self.description = mean.shape, counted(len(mean), "number")
-        self.description += f", from {counted(len(columns), 'column')}" if heading else ""
-        self.description += f" ({len(knots):,} by rank)" if knots else ""
-        self.sources, self.wanted = _input_sources(columns)
+        self.mean = mean
+        self.scale = scale
+        self.knots = knots
+        self.heading = heading
+        self.columns = heading.columns if heading else number_columns(len(mean))
+        self.shape = mean.shape
+        self.sources, self.wanted = _input_sources(self.columns)
+
+    @property
+    def description(self) -> str:
+        text = counted(len(self.mean), "number")
+        if self.heading:
+            text += f", from {counted(len(self.columns), 'column')}"
+        if self.knots:
+            text += f" ({len(self.knots):,} by rank)"
+        return text
 
     @classmethod
     def fitted(cls, values: Array, heading: Heading | None = None) -> "Table":
@@ -107,14 +120,15 @@ class Table(Encoding):
         return [f"{c.name} {value}".strip() for c in self.columns for value in c.values or [""]]
 
     def saved(self) -> Json:
-        fields: Json = {"kind": "table", "mean": self.mean, "scale": self.scale}
+        fields: Json = {"mean": self.mean, "scale": self.scale}
         fields["ranked"] = [
             {"input": p, "knots": knots.tolist()} for p, knots in self.knots.items()
         ]
         return fields
 
     @classmethod
-    def restored(cls, saved: Saved, inputs: int) -> Encoding:
+    def restored(cls, saved: Saved, shape: Shape) -> Self:
+        (inputs,) = shape
         mean, scale = saved.floats("mean", inputs), saved.floats("scale", inputs)
         knots = {
             p.get("input", int): np.array(p.each("knots", float)) for p in saved.parts("ranked")

@@ -1,69 +1,76 @@
-"""The kinds of fixed layer, and what --hidden asks of them."""
+"""The kinds of fixed layer, and what the option --hidden asks for."""
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from perceptron_cli import limits
-from perceptron_cli.core.patterns import Array
+from perceptron_cli.core.patterns import Shape
 from perceptron_cli.errors import InputError
-from perceptron_cli.layers.colour_patches import ColourPatchLayer
 from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.layers.none import NoLayer
-from perceptron_cli.layers.patches import PatchLayer
+from perceptron_cli.layers.patches import ColourPatchLayer, PatchLayer
 from perceptron_cli.layers.pretrained import PretrainedLayer
 from perceptron_cli.layers.random import RandomUnits
 from perceptron_cli.layers.steps import StepUnits
 
-# In the order of their claim: a later one is chosen only if it does better.
-KINDS: Sequence[type[FixedLayer]] = (
-    PatchLayer,
-    ColourPatchLayer,
-    NoLayer,
-    RandomUnits,
-    StepUnits,
-    PretrainedLayer,
-)
+SAVED_KINDS: dict[str, type[FixedLayer]] = {
+    layer.kind: layer
+    for layer in (NoLayer, PatchLayer, ColourPatchLayer, RandomUnits, StepUnits, PretrainedLayer)
+}
+
+COUNT = r"[1-9][0-9]{0,17}"
+# The values of --hidden that ask for each kind. The group, if any, is the layer's argument.
+PATTERNS: dict[str, type[FixedLayer]] = {
+    "none()": NoLayer,
+    f"patches(?::({COUNT}))?": PatchLayer,
+    f"({COUNT})": RandomUnits,
+    "steps()": StepUnits,
+    "(?s)pretrained(?::(.+))?": PretrainedLayer,
+}
 
 
-class Request(NamedTuple):
-    """The fixed layers that may be chosen, and the widths of any layers that learn."""
+class LayerSpec(NamedTuple):
+    """A fixed layer that is not built yet, since building it takes time."""
 
-    option: str
-    kinds: Sequence[type[FixedLayer]]
-    widths: tuple[int, ...] = ()
+    kind: type[FixedLayer]
+    argument: str = ""
 
-    @property
-    def recognises(self) -> bool:
-        return all(kind.recognises for kind in self.kinds)
-
-    @property
-    def pretrained(self) -> bool:
-        return list(self.kinds) == [PretrainedLayer]
-
-    def candidates(self, inputs: Array, seed: int) -> list[FixedLayer]:
-        return [one for kind in self.kinds for one in kind.candidates(self.option, inputs, seed)]
+    def check_takes(self, shape: Shape) -> None:
+        """Refuse inputs of a shape that this kind of layer cannot take."""
+        is_picture = len(shape) > 1
+        if not (self.kind.takes_pictures if is_picture else self.kind.takes_numbers):
+            needed = "a table or rows of numbers" if is_picture else "pictures"
+            raise InputError(f"--hidden {self.kind.kind} needs {needed}. Try --hidden auto.")
 
 
-NO_LAYER = Request("none", [NoLayer])
+class HiddenOption(NamedTuple):
+    """What --hidden asks for."""
+
+    fixed: LayerSpec | None  # None leaves the choice to the examples.
+    learned_widths: tuple[int, ...] = ()  # of the layers that backpropagation trains
+
+    def asks_for(self, kind: type[FixedLayer]) -> bool:
+        return self.fixed is not None and self.fixed.kind is kind
 
 
-def parse_request(option: str, learns: bool) -> Request:
+def parse_hidden(text: str, *, learns: bool) -> HiddenOption:
     """Read --hidden. Where the rule `learns`, numbers are the widths of layers that it trains."""
-    word, colon, rest = option.partition(":")
-    option = word.lower().replace(" ", "") + colon + rest.strip()
-    if re.fullmatch(r"[1-9][0-9]{0,17}(,[1-9][0-9]{0,17})*", option):
-        widths = tuple(map(int, option.split(",")))
+    word, colon, argument = text.partition(":")
+    text = word.lower().replace(" ", "") + colon + argument.strip()
+    if text == "auto":
+        return HiddenOption(None)
+    if re.fullmatch(f"{COUNT}(,{COUNT})*", text):
+        widths = tuple(int(width) for width in text.split(","))
         limits.check(len(widths), limits.HIDDEN_LAYERS, "layers in --hidden")
         limits.check(max(widths), limits.UNITS, "units in --hidden")
         if learns:
-            return NO_LAYER._replace(widths=widths)
+            return HiddenOption(LayerSpec(NoLayer), widths)
         if len(widths) > 1:
             raise InputError("`store` has one fixed hidden layer at most. For more, use `train`.")
-    kinds = [kind for kind in KINDS if option == "auto" or re.fullmatch(kind.pattern, option)]
-    if not kinds:
-        raise InputError(
-            f"--hidden {option} is not auto, none, patches, patches:256, steps, pretrained, 100 "
-            "or 200,50."
-        )
-    return Request(option, kinds)
+    for pattern, kind in PATTERNS.items():
+        if match := re.fullmatch(pattern, text):
+            return HiddenOption(LayerSpec(kind, match[1] or ""))
+    raise InputError(
+        f"--hidden {text} is not auto, none, patches, patches:256, steps, pretrained, 100 "
+        "or 200,50."
+    )

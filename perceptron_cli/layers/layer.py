@@ -1,8 +1,7 @@
-"""What every fixed layer can do. A new kind is a subclass, and an entry in `kinds.KINDS`."""
+"""What every fixed layer can do. A new kind is a subclass, and an entry in `kinds.py`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 from perceptron_cli.core.features import Features
 from perceptron_cli.core.patterns import Array, Shape
@@ -10,24 +9,40 @@ from perceptron_cli.listener import Listener
 from perceptron_cli.saved import Json, Saved
 
 
+class Gallery(NamedTuple):
+    """Pictures that show weights."""
+
+    title: str
+    pictures: Array
+    one_for_each_name: bool = True
+
+
 class FixedLayer(ABC):
     """Hidden units that do not learn from the names."""
 
     kind: ClassVar[str]  # its name in the model file
-    pattern: ClassVar[str]  # the values of --hidden that ask for it
-    recognises: ClassVar[bool] = False  # it sees past small changes, in pictures of modest size
-
-    view_distance: ClassVar[float | None] = None  # by which a crop moves its outputs, if known
-    cost: ClassVar[int] = 0  # of one input, counted in outputs: a slow layer gets small batches
+    takes_pictures: ClassVar[bool] = True
+    takes_numbers: ClassVar[bool] = True
+    # The weakest ridge that suits its outputs, as a share of their variance.
+    least_ridge: ClassVar[float] = 0.0
+    # A slow layer is given at most so many cues at once, so that answers keep coming.
+    largest_batch: ClassVar[int] = 2**24
 
     units: int
-    option: str  # the value of --hidden that describes it
-    description: str
 
     @classmethod
     @abstractmethod
-    def candidates(cls, option: str, inputs: Array, seed: int) -> Sequence[Self]:
-        """Return the layers to try, the likeliest first. For "auto", there may be none."""
+    def build(cls, inputs: Array, argument: str, seed: int) -> "FixedLayer":
+        """Return a layer for such inputs. `argument` is the user's detail, as in patches:256."""
+
+    @property
+    def option(self) -> str:
+        """The value of --hidden that describes it."""
+        return self.kind
+
+    @property
+    def description(self) -> str:
+        return f"{self.option} ({self.units:,} fixed units)"
 
     def prepare(self, listener: Listener) -> None:  # noqa: B027
         """Get whatever the layer needs from outside the model."""
@@ -35,6 +50,21 @@ class FixedLayer(ABC):
     @abstractmethod
     def run(self, inputs: Array) -> Array:
         """Return the units' outputs, a row for each input."""
+
+    def features(self, inputs: Array) -> Features:
+        """Return the same outputs, to be computed when they are needed."""
+        return Features(inputs, self.run, self.units)
+
+    def match_distance(self) -> float | None:
+        """Return how far apart the outputs for two pictures of one thing lie, at most.
+
+        Only a layer that was trained elsewhere can know that. For others, it is estimated.
+        """
+        return None
+
+    def galleries(self, weights: Array, shape: Shape) -> list[Gallery]:
+        """Draw weights on these units, a row for each name, for inputs of this shape."""
+        return []
 
     @abstractmethod
     def saved(self) -> Json:
@@ -44,13 +74,3 @@ class FixedLayer(ABC):
     @abstractmethod
     def restored(cls, saved: Saved, shape: Shape) -> Self:
         """Return the layer that was saved, for inputs of this shape."""
-
-    def galleries(self, weights: Array, shape: Shape) -> dict[str, Array]:
-        """Return titled sets of pictures that show these weights on the units, a row for each name.
-
-        The last set has a picture for each name.
-        """
-        return {}
-
-    def features(self, inputs: Array) -> Features:
-        return Features(inputs, self.run, self.units)

@@ -5,19 +5,23 @@ from typing import Self
 
 from perceptron_cli.core.features import Features
 from perceptron_cli.core.patterns import Array, Shape
-from perceptron_cli.layers.layer import FixedLayer
+from perceptron_cli.layers.layer import FixedLayer, Gallery
 from perceptron_cli.saved import Json, Saved
 
 
 class NoLayer(FixedLayer):
-    kind = pattern = "none"
+    kind = "none"
 
     def __init__(self, shape: Shape) -> None:
-        self.units, self.option, self.description = math.prod(shape), "none", "none"
+        self.units = math.prod(shape)
 
     @classmethod
-    def candidates(cls, option: str, inputs: Array, seed: int) -> list[Self]:
-        return [cls(inputs.shape[1:])]
+    def build(cls, inputs: Array, argument: str, seed: int) -> Self:
+        return cls(inputs.shape[1:])
+
+    @property
+    def description(self) -> str:
+        return "none"
 
     def run(self, inputs: Array) -> Array:
         return inputs
@@ -25,8 +29,10 @@ class NoLayer(FixedLayer):
     def features(self, inputs: Array) -> Features:
         return Features.of(inputs)
 
-    def galleries(self, weights: Array, shape: Shape) -> dict[str, Array]:
-        return {"What each name looks for": weights.reshape(-1, *shape)} if shape[1:] else {}
+    def galleries(self, weights: Array, shape: Shape) -> list[Gallery]:
+        if len(shape) == 1:
+            return []
+        return [Gallery("What each name looks for", weights.reshape(-1, *shape))]
 
     def saved(self) -> Json:
         return {}

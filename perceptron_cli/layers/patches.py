@@ -1,149 +1,140 @@
-"""The patch layer: fixed hidden units with local receptive fields, as in Rosenblatt's machine."""
+"""Patch layers: fixed hidden units with local receptive fields, as in Rosenblatt's machine."""
 
 import math
-from collections.abc import Callable
-from functools import lru_cache
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from perceptron_cli import limits
+from perceptron_cli.core.patches import SIDE, extract_patches, learn_filters, pool
 from perceptron_cli.core.patterns import Array, Shape, blocks
+from perceptron_cli.core.pixels import is_colour
 from perceptron_cli.core.threads import threaded_maths
-from perceptron_cli.errors import InputError
-from perceptron_cli.layers.layer import FixedLayer
+from perceptron_cli.layers.layer import FixedLayer, Gallery
 from perceptron_cli.saved import Json, Saved, need
 
-SIDE = 5  # of a patch, in pixels
-AT_ONCE = 2**20  # responses: with fewer, the threads wait for the GIL, and more leave the cache
+# A thread computes so many filter responses at once. With fewer, the threads wait for the GIL,
+# and more do not fit in the processor's cache.
+RESPONSES_AT_ONCE = 2**20
+# Filters are learned from a sample of patches, which is drawn from eight times as many.
+LEAST_SAMPLE = 10_000
+SAMPLE_PER_FILTER = 60
+MOST_FILTERS_DRAWN = 64
 
 
 class PatchLayer(FixedLayer):
-    """Each unit is sqrt(a local average of relu(filter . patch)), for a filter or its negative."""
+    """Each unit is the square root of a local average of one filter's rectified response.
 
-    kind, pattern, recognises = "patches", r"patches(:[1-9][0-9]{0,17})?", True
-    channels: Shape = ()
-    default_filters, grid = 96, 6  # each filter is pooled onto grid x grid units
+    Every filter is used with both signs, and is pooled onto `grid` x `grid` units. This is the
+    layer for grey pictures, such as faces and handwriting, where the place of a feature matters.
+    """
+
+    kind = "patches"
+    takes_numbers = False
+    channel_shape: ClassVar[Shape] = ()
+    default_filters: ClassVar[int] = 96  # counting both signs
+    grid: ClassVar[int] = 6
 
     def __init__(self, filters: Array) -> None:
-        self.filters = filters  # (F / 2, SIDE * SIDE)
-        self.units, self.option = 2 * len(filters) * self.grid**2, f"patches:{2 * len(filters)}"
-        self.description = f"{self.option} ({self.units:,} fixed units)"
+        self.filters = filters  # a row for each pair of signs
+        self.units = 2 * len(filters) * self.grid**2
 
     @classmethod
-    def candidates(cls, option: str, inputs: Array, seed: int) -> list[Self]:
-        if inputs.ndim == 2 and option != "auto":
-            raise InputError("--hidden patches needs pictures. Try --hidden auto.")
-        if inputs.shape[3:] != cls.channels or inputs.ndim == 2:
-            return []
-        filters = int(option.partition(":")[2] or cls.default_filters)
+    def build(cls, inputs: Array, argument: str, seed: int) -> "PatchLayer":
+        """Return a grey or a colour layer, with filters that are learned from the pictures."""
+        kind = ColourPatchLayer if is_colour(inputs) else PatchLayer
+        filters = int(argument or kind.default_filters)
         limits.check(filters, limits.FILTERS, "filters in --hidden")
+        pairs = math.ceil(filters / 2)
         rng = np.random.default_rng(seed)
-        return [cls(_learned_filters(inputs, cls.patches, filters + filters % 2, rng))]
+        size = max(LEAST_SAMPLE, SAMPLE_PER_FILTER * 2 * pairs)
+        return kind(learn_filters(kind._sample_patches(inputs, size, rng), pairs, rng))
+
+    @classmethod
+    def _sample_patches(cls, pictures: Array, size: int, rng: "np.random.Generator") -> Array:
+        pictures_needed = max(1, 8 * size // math.prod(pictures.shape[1:3]))
+        patches = cls.normalised_patches(pictures[rng.permutation(len(pictures))[:pictures_needed]])
+        picture = rng.integers(len(patches), size=size)
+        position = rng.integers(patches.shape[2], size=size)
+        return np.asarray(patches[picture, :, position])
 
     @staticmethod
-    def patches(pictures: Array) -> Array:
-        """Return the patch around each pixel, (M, SIDE * SIDE, H * W), with its light taken out."""
-        patches, means, variances = centred_patches(pictures)
+    def normalised_patches(pictures: Array) -> Array:
+        """Return the patch around each pixel, (M, D, H * W), with the lighting taken out."""
+        patches, means, variances = extract_patches(pictures)
         # Contrast under a tenth of the local brightness, or under two grey levels, is mostly noise.
         patches *= (1 / np.sqrt(variances + 0.01 * means**2 + 4))[:, None]
         return patches
+
+    def pooled_responses(self, patches: Array, height: int, width: int) -> tuple[Array, Array]:
+        """Return the local averages of the rectified responses, for each sign of the filters."""
+        # relu(x) = |x| / 2 + x / 2, and pooling is linear, so one pass serves both signs.
+        halves = self.filters / 2
+        responses = halves @ patches
+        even_part = pool(np.abs(responses, out=responses), height, width, self.grid)
+        odd_part = halves @ pool(patches, height, width, self.grid)
+        return even_part + odd_part, even_part - odd_part
+
+    @property
+    def option(self) -> str:
+        return f"patches:{2 * len(self.filters)}"
+
+    def run(self, inputs: Array) -> Array:
+        count, height, width = inputs.shape[:3]
+        outputs = np.empty((count, 2, len(self.filters), self.grid**2), np.float32)
+
+        def fill(part: slice) -> None:
+            patches = self.normalised_patches(inputs[part])
+            for sign, averages in enumerate(self.pooled_responses(patches, height, width)):
+                np.sqrt(np.maximum(averages, 0), out=outputs[part, sign])
+
+        responses = height * width * len(self.filters)
+        threaded_maths(fill, list(blocks(count, responses, RESPONSES_AT_ONCE)))
+        return outputs.reshape(count, -1)
+
+    def galleries(self, weights: Array, shape: Shape) -> list[Gallery]:
+        """Draw the filters, and for each name the patch that it favours in each cell."""
+        # Filters act on grey levels, whose sign is opposite to that of patterns.
+        filters = -self.filters.reshape(len(self.filters), -1, SIDE, SIDE).mean(axis=1)
+        by_sign = weights.reshape(len(weights), 2, len(filters), self.grid, self.grid)
+        mosaics = np.einsum("cfij,fyx->ciyjx", by_sign[:, 0] - by_sign[:, 1], filters)
+        side = self.grid * SIDE
+        return [
+            Gallery("Patch filters", filters[:MOST_FILTERS_DRAWN], one_for_each_name=False),
+            Gallery("The patches each name looks for", mosaics.reshape(-1, side, side)),
+        ]
 
     def saved(self) -> Json:
         return {"filters": self.filters}
 
     @classmethod
     def restored(cls, saved: Saved, shape: Shape) -> Self:
-        need(len(shape) > 1 and shape[2:] == cls.channels, "patch layer")
-        return cls(saved.floats("filters", None, SIDE * SIDE * math.prod(cls.channels)))
-
-    def galleries(self, weights: Array, shape: Shape) -> dict[str, Array]:
-        """Return the filters, and for each row of weights the patch it favours in each cell."""
-        # Filters act on grey levels, whose sign is opposite to that of patterns.
-        filters = -self.filters.reshape(len(self.filters), -1, SIDE, SIDE).mean(axis=1)
-        signed = weights.reshape(len(weights), 2, len(filters), self.grid, self.grid)
-        mosaics = np.einsum("cfij,fyx->ciyjx", signed[:, 0] - signed[:, 1], filters)
-        return {
-            "Patch filters": filters[:64],
-            "The patches each name looks for": mosaics.reshape(-1, *[self.grid * SIDE] * 2),
-        }
-
-    def run(self, pictures: Array) -> Array:
-        """Return the units' outputs (M, F * grid * grid)."""
-        count, height, width = pictures.shape[:3]
-        outputs = np.empty((count, 2, len(self.filters), self.grid**2), np.float32)
-
-        def fill(part: slice) -> None:
-            pooled = self.pooled(self.patches(pictures[part]), (height, width, self.grid))
-            for sign, averages in enumerate(pooled):
-                np.sqrt(np.maximum(averages, 0), out=outputs[part, sign])
-
-        threaded_maths(fill, list(blocks(count, height * width * len(self.filters), AT_ONCE)))
-        return outputs.reshape(count, -1)
-
-    def pooled(self, patches: Array, sizes: tuple[int, int, int]) -> tuple[Array, Array]:
-        """Return the local averages of the filters' responses, and of their negatives'."""
-        # relu(x) = (|x| + x) / 2, and pooling is linear: one pass serves both signs.
-        halves = self.filters / 2
-        responses = halves @ patches
-        size, mean = pool(np.abs(responses, out=responses), *sizes), halves @ pool(patches, *sizes)
-        return size + mean, size - mean
+        need(len(shape) > 1 and shape[2:] == cls.channel_shape, "patch layer")
+        return cls(saved.floats("filters", None, SIDE * SIDE * math.prod(cls.channel_shape)))
 
 
-def _learned_filters(
-    pictures: Array, patches_of: Callable[[Array], Array], filters: int, rng: "np.random.Generator"
-) -> Array:
-    """Find filters by spherical k-means on whitened patches. No names are used."""
-    wanted = max(10_000, 60 * filters)
-    chosen = rng.permutation(len(pictures))[: max(1, 8 * wanted // math.prod(pictures.shape[1:3]))]
-    every = patches_of(pictures[chosen])
-    patches = every[
-        rng.integers(len(every), size=wanted), :, rng.integers(every.shape[2], size=wanted)
-    ]
-    variances, axes = np.linalg.eigh(patches.T @ patches / wanted)
-    whitening = (axes / np.sqrt(variances + 0.1)) @ axes.T
-    patches = patches @ whitening
+class ColourPatchLayer(PatchLayer):
+    """For things in colour, where what is in the picture counts for more than where it is."""
 
-    centres = _unit_rows(rng.standard_normal((filters // 2, patches.shape[1]), np.float32))
-    responses, sizes = np.empty((2, len(centres), wanted), np.float32)
-    for _ in range(5):
-        np.abs(np.matmul(centres, patches.T, out=responses), out=sizes)
-        responses *= sizes == sizes.max(axis=0)  # each patch counts only for its nearest centre
-        centres = _unit_rows(centres + responses @ patches)
-    return np.asarray(centres @ whitening)
+    kind = "colour patches"
+    channel_shape = (3,)
+    default_filters = 320
+    grid = 3
 
+    FAINT_CONTRAST = 20  # in levels. Fainter patches, such as sky, are not amplified.
+    THRESHOLD = 0.6  # With it, a unit responds only to patches that are much like its filter.
 
-def _unit_rows(rows: Array) -> Array:
-    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
+    @staticmethod
+    def normalised_patches(pictures: Array) -> Array:
+        """A patch loses one mean for all three colours, and so keeps its hue."""
+        patches, _, variances = extract_patches(pictures)
+        patches *= (1 / np.sqrt(variances + ColourPatchLayer.FAINT_CONTRAST**2))[:, None]
+        return patches
 
-
-def centred_patches(pictures: Array) -> tuple[Array, Array, Array]:
-    """Return each pixel's patch less its mean, (M, K, H * W), and the means and variances."""
-    count, height, width = pictures.shape[:3]
-    rows, columns = (np.arange(-(SIDE // 2), n + SIDE // 2).clip(0, n - 1) for n in (height, width))
-    planes = pictures.reshape(count, height, width, -1).transpose(0, 3, 1, 2)
-    padded = planes[:, :, rows][..., columns].astype(np.float32, order="C")
-    windows = sliding_window_view(padded, (height, width), axis=(2, 3))
-    patches = np.array(windows, order="C").reshape(count, -1, height * width)
-    size = patches.shape[1]
-    means = np.full(size, 1 / size, np.float32) @ patches
-    patches -= means[:, None]
-    return patches, means, np.einsum("mkp,mkp->mp", patches, patches) / size
-
-
-def pool(maps: Array, height: int, width: int, grid: int) -> Array:
-    """Average (M, C, H * W) onto the grid, (M, C, grid * grid), with Gaussian weights."""
-    down = _pooling_weights(height, grid) @ maps.reshape(-1, height, width)
-    across = down.reshape(-1, width) @ _pooling_weights(width, grid).T
-    return np.asarray(across.reshape(*maps.shape[:2], grid * grid))
-
-
-@lru_cache
-def _pooling_weights(length: int, grid: int) -> Array:
-    """Return (grid, length) Gaussian weights, with a sigma of half a cell."""
-    cells = (np.arange(length) + 0.5) * grid / length - 0.5
-    exponents = -2 * (cells - np.arange(grid)[:, None]) ** 2
-    # The far tails are cut off because subnormal floats are very slow.
-    weights = np.exp(np.maximum(exponents - exponents.max(axis=1, keepdims=True), -20))
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
+    def pooled_responses(self, patches: Array, height: int, width: int) -> tuple[Array, Array]:
+        # relu(x - t) = max(x, t) - t. NumPy compares with a row much faster than with one number.
+        thresholds = np.full(patches.shape[2], self.THRESHOLD, np.float32)
+        responses = self.filters @ patches
+        negative = -pool(np.minimum(responses, -thresholds), height, width, self.grid)
+        positive = pool(np.maximum(responses, thresholds, out=responses), height, width, self.grid)
+        return positive - self.THRESHOLD, negative - self.THRESHOLD

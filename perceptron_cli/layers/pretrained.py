@@ -1,6 +1,7 @@
 """The pretrained layer: DINOv2's outputs for a photo. The perceptron is still all that learns."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -28,42 +29,54 @@ DINOV2 = HubFile(
     size=88_249_960,
     purpose="the pretrained layer for photos",
 )
-SIDE = 154  # 11 patches of 14 pixels: half the work of the usual 224, and about as accurate
-AT_ONCE = 4  # pictures for each thread
+# Photos are stretched to a square. DINOv2 was trained at the larger of these sides. The smaller is
+# under half the work, and nearly as accurate once a name has several examples.
+SIDE = 154
+FULL_SIDE = 224
+PICTURES_PER_THREAD = 4
+# Outputs have unit length, so this distance is a cosine of 0.24. Photos of different kinds of
+# thing are seldom nearer.
+MATCH_DISTANCE = 1.23
 
 
 class PretrainedLayer(FixedLayer):
     """The class token, at unit length. The model file holds only the weights' name and checksum."""
 
-    kind, pattern, view_distance, cost = "pretrained", r"(?s)pretrained(:.+)?", 0.45, 2**19
+    kind = "pretrained"
+    takes_numbers = False
+    # These features already tell things apart, so a weaker ridge only fits their noise.
+    least_ridge = 1.0
+    largest_batch = 32
 
-    def __init__(self, folder: str | None, checksum: str | None = None, units: int = 384) -> None:
-        self.folder, self.units, self.option = folder, units, "pretrained"
+    def __init__(
+        self, folder: str | None, checksum: str | None = None, units: int = 384, side: int = SIDE
+    ) -> None:
+        self.folder = folder
+        self.side = side
         self.checksum = checksum or (None if folder else DINOV2.sha256)
+        self.units = units
         self.transformer: Transformer | None = None
 
+    @classmethod
+    def build(cls, inputs: Array, argument: str, seed: int) -> Self:
+        return cls(os.path.abspath(os.path.expanduser(argument)) if argument else None)
+
     @property
-    def description(self) -> str:  # type: ignore[override]
+    def description(self) -> str:
         return f"pretrained ({self.units} fixed units, from {self.folder or DINOV2.repository})"
 
-    @classmethod
-    def candidates(cls, option: str, inputs: Array, seed: int) -> list[Self]:
-        """It may have to be fetched, so for "auto" it is tried only once the others fall short."""
-        if option == "auto":
-            return []
-        if inputs.ndim == 2:
-            raise InputError("--hidden pretrained needs pictures. Try --hidden auto.")
-        folder = option.partition(":")[2]
-        return [cls(os.path.abspath(os.path.expanduser(folder)) if folder else None)]
+    def match_distance(self) -> float:
+        return MATCH_DISTANCE
 
     def prepare(self, listener: Listener) -> None:
         if self.transformer:
             return
+        load = partial(_load_transformer, side=self.side)
         if self.checksum == DINOV2.sha256:
-            transformer = weights.load_verified(DINOV2, _loaded, listener, self.folder)
+            transformer = weights.load_verified(DINOV2, load, listener, self.folder)
             checksum = DINOV2.sha256
         else:
-            transformer, checksum = weights.load_and_hash(self._own_file(), _loaded, self.checksum)
+            transformer, checksum = weights.load_and_hash(self._own_file(), load, self.checksum)
         if self.checksum and transformer.width != self.units:
             raise InputError(
                 f"The model does not fit its pretrained weights: it takes {self.units} units, "
@@ -86,10 +99,12 @@ class PretrainedLayer(FixedLayer):
 
         def fill(part: slice) -> None:
             assert self.transformer is not None
-            tokens = self.transformer.run(coloured(resized(inputs[part], (SIDE, SIDE))))
+            tokens = self.transformer.run(coloured(resized(inputs[part], (self.side, self.side))))
             features[part] = tokens / np.linalg.norm(tokens, axis=1, keepdims=True)
 
-        threaded_maths(fill, list(blocks(len(inputs), 1, min(AT_ONCE, len(inputs) // (2 * CORES)))))
+        # A few pictures are split more finely, so that every core has work.
+        at_once = min(PICTURES_PER_THREAD, len(inputs) // (2 * CORES))
+        threaded_maths(fill, list(blocks(len(inputs), 1, at_once)))
         return features
 
     def saved(self) -> Json:
@@ -98,6 +113,7 @@ class PretrainedLayer(FixedLayer):
             **({"folder": self.folder} if self.folder else source),
             "sha256": self.checksum,
             "units": self.units,
+            "side": self.side,
         }
 
     @classmethod
@@ -109,10 +125,12 @@ class PretrainedLayer(FixedLayer):
             "pretrained weights",
         )
         need(len(shape) > 1 and checksum, "pretrained layer")
-        return cls(folder, checksum, saved.get("units", int))
+        side = saved.optional("side", int) or SIDE
+        need(side in (SIDE, FULL_SIDE), "side")
+        return cls(folder, checksum, saved.get("units", int), side)
 
 
-def _loaded(path: Path) -> "Transformer":
+def _load_transformer(path: Path, side: int) -> "Transformer":
     from safetensors.numpy import load_file
 
     from perceptron_cli.core.transformer import Transformer
@@ -122,8 +140,8 @@ def _loaded(path: Path) -> "Transformer":
             key: array.astype(np.float32, copy=False) for key, array in load_file(path).items()
         }
         # Every DINOv2 has heads of 64 numbers.
-        transformer = Transformer(arrays, max(1, len(arrays["layernorm.bias"]) // 64), SIDE)
-        need(SIDE % transformer.patch == 0, "patch size")
+        transformer = Transformer(arrays, max(1, len(arrays["layernorm.bias"]) // 64), side)
+        need(side % transformer.patch == 0, "patch size")
     except Exception as error:  # the file may hold anything at all
         raise weights.NoWeights(f"{path} does not hold DINOv2 weights ({error!r}).") from None
     return transformer

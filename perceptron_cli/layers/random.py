@@ -1,7 +1,7 @@
-"""Random units cos(w . x + b) with Gaussian w, which together approximate a Gaussian kernel."""
+"""Random Fourier features: units cos(w . x + b), which together approximate a Gaussian kernel."""
 
 import math
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -10,35 +10,44 @@ from perceptron_cli.core.patterns import Array, Shape, to_patterns
 from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.saved import Json, Saved
 
-FREQUENCIES = (1.0, 2.0, 4.0, 0.25, 0.5)  # those tried, in radians for a typical input
+DEFAULT_UNITS = 2000  # More would come closer to the kernel, but gain no accuracy.
+MOST_DEFAULT_WEIGHTS = 2**23  # This keeps the model of a wide table to 32 MB.
 
 
 class RandomUnits(FixedLayer):
-    kind, pattern = "random", r"[1-9][0-9]{0,17}"
+    kind = "random"
+    # This is the spread of w . x over the examples, in radians. It sets the width of the kernel.
+    frequency: ClassVar[float] = 1.0
 
     def __init__(self, weights: Array, phases: Array) -> None:
-        self.weights, self.phases, self.units = weights, phases, len(weights)
-        self.option, self.description = str(self.units), f"{self.units} fixed random units"
+        self.weights = weights
+        self.phases = phases
+        self.units = len(weights)
 
     @classmethod
-    def candidates(cls, option: str, inputs: Array, seed: int) -> list[Self]:
-        if option == "auto" and inputs.ndim > 2:
-            return []
-        width, rng = inputs[0].size, np.random.default_rng(seed)
-        # More units are always closer to the kernel, but cost time for many rows or many columns.
-        affordable = min(6000 if len(inputs) <= 1000 else 2000, 2**23 // width)
-        units = affordable if option == "auto" else int(option)
+    def build(cls, inputs: Array, argument: str, seed: int) -> Self:
+        width = inputs[0].size
+        units = int(argument) if argument else min(DEFAULT_UNITS, MOST_DEFAULT_WEIGHTS // width)
         limits.check(units * width, limits.DENSE_WEIGHTS, "weights in the hidden layer")
         sample = to_patterns(inputs[:: len(inputs) // 1000 + 1])
-        size = float(np.sqrt(sample.var(axis=0).sum())) or 1.0
-        weights = rng.standard_normal((units, width), np.float32) / size
+        spread = float(np.sqrt(sample.var(axis=0).sum())) or 1.0
+        rng = np.random.default_rng(seed)
+        weights = rng.standard_normal((units, width), np.float32) * (cls.frequency / spread)
         phases = rng.uniform(0, 2 * np.pi, units).astype(np.float32)
-        return [cls(weights * frequency, phases) for frequency in FREQUENCIES]
+        return cls(weights, phases)
+
+    @property
+    def option(self) -> str:
+        return str(self.units)
+
+    @property
+    def description(self) -> str:
+        return f"{self.units} fixed random units"
 
     def run(self, inputs: Array) -> Array:
-        fields: Array = to_patterns(inputs, np.float32) @ self.weights.T
-        fields += self.phases
-        return np.asarray(np.cos(fields, out=fields))
+        angles: Array = to_patterns(inputs, np.float32) @ self.weights.T
+        angles += self.phases
+        return np.asarray(np.cos(angles, out=angles))
 
     def saved(self) -> Json:
         return {"weights": self.weights, "bias": self.phases}
@@ -47,3 +56,15 @@ class RandomUnits(FixedLayer):
     def restored(cls, saved: Saved, shape: Shape) -> Self:
         weights = saved.floats("weights", None, math.prod(shape))
         return cls(weights, saved.floats("bias", len(weights)))
+
+
+class SmoothRandomUnits(RandomUnits):
+    """A wider kernel, which suits tables in which many columns do not matter."""
+
+    frequency = 0.5
+
+
+class SharpRandomUnits(RandomUnits):
+    """A narrower kernel, which can follow a winding boundary."""
+
+    frequency = 2.0

@@ -1,85 +1,113 @@
-"""Step units for tables: each fires on one side of a cut in a column, or of two cuts at once."""
+"""Step units for tables: each fires on one side of a cut in a column, or of two cuts at once.
+
+They are decision stumps and pairs of stumps, so they find thresholds that a smooth kernel blurs.
+"""
 
 from typing import Self
 
 import numpy as np
 
 from perceptron_cli.core.patterns import Array, Shape, blocks, distinct
-from perceptron_cli.errors import InputError
 from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.saved import Json, Saved, need
 
+SINGLE_UNITS = 1000  # About so many cuts are shared among the columns that have many values.
 MOST_CUTS = 128  # in one column
-CATEGORY = 16  # distinct values. A column with so few takes no share of the cuts
-SINGLES = 1000  # about so many units of one cut, at most
-PAIRS = 1000
-PAIR_OUTPUT = 0.5  # with less than a single's 1, the ridge makes pairs the second resort
-WIDEST = 300  # columns, for "auto": beyond it, each would get too few cuts
+FEW_VALUES = 16  # A column with no more distinct values needs few cuts, so it takes no share.
+PAIR_UNITS = 1000
+# A single cut's unit gives 1. With a smaller output, a pair needs a larger weight, so the ridge
+# penalty makes pairs the second resort.
+PAIR_OUTPUT = 0.5
+MOST_SAMPLED_ROWS = 30_000
 
 
 class StepUnits(FixedLayer):
-    """A unit gives its output where sign (x - cut) > 0 for both of its columns, and else 0."""
+    """A unit gives its output where sign (x[column] - cut) > 0 for both of its tests, else 0.
 
-    kind = pattern = "steps"
+    `columns`, `cuts` and `signs` are (2, F). A unit with one cut has the same test twice.
+    """
+
+    kind = "steps"
+    takes_pictures = False
 
     def __init__(self, columns: Array, cuts: Array, signs: Array, outputs: Array) -> None:
-        self.columns, self.cuts, self.signs, self.outputs = columns, cuts, signs, outputs  # (2, F)
-        self.units, self.option = len(outputs), "steps"
-        self.description = f"steps ({self.units:,} fixed units)"
+        self.columns = columns
+        self.cuts = cuts
+        self.signs = signs
+        self.outputs = outputs
+        self.units = len(outputs)
 
     @classmethod
-    def candidates(cls, option: str, inputs: Array, seed: int) -> list[Self]:
-        if option == "auto" and (inputs.ndim > 2 or inputs.shape[1] > WIDEST):
-            return []
-        if inputs.ndim > 2:
-            raise InputError("--hidden steps needs a table or rows of numbers. Try --hidden auto.")
-        sample, rng = inputs[:: len(inputs) // 30_000 + 1], np.random.default_rng(seed)
-        levels = [distinct(column) for column in sample.T]
-        most = min(
-            MOST_CUTS, max(2, SINGLES // max(1, sum(len(values) > CATEGORY for values in levels)))
+    def build(cls, inputs: Array, argument: str, seed: int) -> Self:
+        sample = inputs[:: len(inputs) // MOST_SAMPLED_ROWS + 1]
+        columns, cuts = _all_cuts(sample)
+        rng = np.random.default_rng(seed)
+        singles = np.tile(np.arange(len(cuts)), (2, 1))
+        pairs = rng.choice(len(cuts), (2, PAIR_UNITS), p=_chances_in_pairs(sample, columns, cuts))
+        tests = np.hstack([singles, pairs])
+        signs = np.hstack([np.ones(singles.shape), rng.choice([-1, 1], pairs.shape)])
+        return cls(
+            columns=columns[tests],
+            cuts=cuts[tests].astype(np.float32),
+            signs=signs.astype(np.float32),
+            outputs=np.repeat([1, PAIR_OUTPUT], [len(cuts), PAIR_UNITS]).astype(np.float32),
         )
-        each = [
-            _cuts(column, values, most) for column, values in zip(sample.T, levels, strict=True)
-        ]
-        sizes = np.array([len(cuts) for cuts in each])
-        columns, cuts = np.repeat(np.arange(len(each)), sizes), np.concatenate(each)
-        # A cut is drawn for a pair as often as it splits the rows evenly, and each column alike.
-        above = (sample[:: len(sample) // 1000 + 1, columns] > cuts).mean(axis=0)
-        chances = np.sqrt(above * (1 - above)) / sizes[columns] + 1e-9
-        pairs = rng.choice(len(cuts), (2, PAIRS), p=chances / chances.sum())
-        units = np.hstack([np.tile(np.arange(len(cuts)), (2, 1)), pairs])
-        signs = np.hstack([np.ones((2, len(cuts))), rng.choice([-1, 1], (2, PAIRS))])
-        outputs = np.repeat([1, PAIR_OUTPUT], [len(cuts), PAIRS])
-        return [cls(columns[units], *(x.astype(np.float32) for x in (cuts[units], signs, outputs)))]
 
     def run(self, inputs: Array) -> Array:
-        """Each column, and each unit's outputs, lie together in memory, which is faster."""
-        columns, features = inputs.T.copy(), np.empty((self.units, len(inputs)), np.float32)
+        # The work is transposed, so that each column and each unit lies together in memory.
+        by_column = inputs.T.copy()
+        by_unit = np.empty((self.units, len(inputs)), np.float32)
         for part in blocks(self.units, len(inputs), 2**16):
-            above = columns[self.columns[:, part]] > self.cuts[:, part, None]
-            first, second = above == (self.signs[:, part, None] > 0)
-            np.multiply(first & second, self.outputs[part, None], out=features[part])
-        return features.T
+            above = by_column[self.columns[:, part]] > self.cuts[:, part, None]
+            first_passes, second_passes = above == (self.signs[:, part, None] > 0)
+            np.multiply(first_passes & second_passes, self.outputs[part, None], out=by_unit[part])
+        return by_unit.T
 
     def saved(self) -> Json:
-        arrays = {"cuts": self.cuts, "signs": self.signs, "outputs": self.outputs}
-        return {"columns": self.columns.astype(np.float32), **arrays}
+        return {
+            "columns": self.columns.astype(np.float32),
+            "cuts": self.cuts,
+            "signs": self.signs,
+            "outputs": self.outputs,
+        }
 
     @classmethod
     def restored(cls, saved: Saved, shape: Shape) -> Self:
         outputs = saved.floats("outputs", None)
-        columns, cuts, signs = (
-            saved.floats(k, 2, len(outputs)) for k in ("columns", "cuts", "signs")
-        )
+        columns = saved.floats("columns", 2, len(outputs))
         need(len(shape) == 1 and 0 <= columns.min() <= columns.max() < shape[0], "step units")
-        return cls(columns.astype(int), cuts, signs, outputs)
+        return cls(
+            columns=columns.astype(int),
+            cuts=saved.floats("cuts", 2, len(outputs)),
+            signs=saved.floats("signs", 2, len(outputs)),
+            outputs=outputs,
+        )
 
 
-def _cuts(column: Array, values: Array, most: int) -> Array:
-    """Cut between distinct values, at quantiles of the rows and of the values themselves."""
-    middles = (values[:-1] + values[1:]) / 2 if len(values) > 1 else values
-    if len(middles) <= most:
-        return middles
-    shares = np.linspace(0, 1, most // 2 + 2)[1:-1]
-    places = np.append(np.searchsorted(middles, np.quantile(column, shares)), shares * len(middles))
-    return np.asarray(middles[distinct(places.astype(int).clip(0, len(middles) - 1))])
+def _all_cuts(sample: Array) -> tuple[Array, Array]:
+    """Return the column and the value of each cut."""
+    values = [distinct(column) for column in sample.T]
+    continuous_columns = sum(len(own) > FEW_VALUES for own in values)
+    most = min(MOST_CUTS, max(2, SINGLE_UNITS // max(1, continuous_columns)))
+    cuts = [_column_cuts(column, own, most) for column, own in zip(sample.T, values, strict=True)]
+    columns = np.repeat(np.arange(len(cuts)), [len(own) for own in cuts])
+    return columns, np.concatenate(cuts)
+
+
+def _column_cuts(column: Array, values: Array, most: int) -> Array:
+    """Return up to `most` cuts at quantiles, each halfway between two distinct values."""
+    if len(values) == 1:
+        return values
+    midpoints: Array = (values[:-1] + values[1:]) / 2
+    if len(midpoints) <= most:
+        return midpoints
+    quantiles = np.quantile(column, np.linspace(0, 1, most + 2)[1:-1])
+    places = np.searchsorted(midpoints, quantiles).clip(0, len(midpoints) - 1)
+    return np.asarray(midpoints[distinct(places)])
+
+
+def _chances_in_pairs(sample: Array, columns: Array, cuts: Array) -> Array:
+    """Favour cuts that split the rows evenly, but not columns that merely have many cuts."""
+    share_above = (sample[:: len(sample) // 1000 + 1, columns] > cuts).mean(axis=0)
+    chances = np.sqrt(share_above * (1 - share_above)) / np.bincount(columns)[columns] + 1e-9
+    return np.asarray(chances / chances.sum())

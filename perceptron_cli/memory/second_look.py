@@ -1,40 +1,84 @@
-"""A memory's second look: which stored picture does a new photo show?
+"""A memory's second look: which stored picture shows the same thing as a new photo?
 
-It is a recogniser of the stored pictures, made from them when a cue first needs it.
+It is a recogniser with the stored pictures as its examples. It is made when a cue first needs it,
+so that storing pairs stays quick and fetches nothing.
 """
+
+from abc import ABC, abstractmethod
+from dataclasses import replace
 
 import numpy as np
 
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.core.pixels import RECOGNISER_PIXELS, resized, shrunk
-from perceptron_cli.inputs.groups import Groups
-from perceptron_cli.layers.layer import FixedLayer
+from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.layers.pretrained import PretrainedLayer
-from perceptron_cli.listener import SILENT
+from perceptron_cli.listener import Listener
+from perceptron_cli.memory.memory import Memory
+from perceptron_cli.model.editing import as_album
 from perceptron_cli.model.settings import Settings
-from perceptron_cli.recogniser.solving import Solution, choose
+from perceptron_cli.recogniser.fit import fit_recogniser
 
 
-class SecondLook:
-    def __init__(self, pictures: Array, answers: Array, fixed: FixedLayer, seed: int) -> None:
-        """`answers` are the same for pictures with the same target, which count as one name."""
-        pretrained = isinstance(fixed, PretrainedLayer)
-        self.shape = (
-            pictures.shape[1:3] if pretrained else shrunk(pictures.shape[1:], RECOGNISER_PIXELS)
-        )
-        self.count, inputs = len(pictures), resized(pictures, self.shape)
-        self.firsts, labels = np.unique(answers, return_inverse=True)
-        groups, settings = Groups(inputs, labels), Settings(hidden="patches", seed=seed)
-        layers = [fixed] if pretrained else settings.request().candidates(inputs, seed)
-        self.solution = Solution(choose(layers, inputs, groups, settings), groups, settings, SILENT)
-        self.familiarity = self.solution.familiarity()[0]
+class SecondLook(ABC):
+    sees_colour = False
+    minds_stretching = True
+
+    def __init__(self, memory: Memory) -> None:
+        # Pictures with the same target count as one name, which is that of the first of them.
+        same_target = memory.targets.first_with_same_target()
+        self.first_pictures, self.labels = np.unique(same_target, return_inverse=True)
+
+    @abstractmethod
+    def recognise(self, cues: Array) -> tuple[Array, Array]:
+        """Return the scores (P, C) of the names, and each cue's novelty."""
 
     def look(self, cues: Array) -> tuple[Array, Array]:
         """Return a score (P, M) for each stored picture, and whether each cue is known."""
-        features = self.solution.layer.run(resized(cues, self.shape))
-        found, scores = self.solution.scorer.run(features), np.zeros((len(cues), self.count))
-        strangeness = self.familiarity.strangeness(features, found.argmax(axis=1))
-        # The best picture's score falls with the doubt, and is a half at the bound.
-        found, best = np.maximum(found, 1e-6), 1 / (1 + np.minimum(strangeness, 10) ** 4)
-        scores[:, self.firsts] = found / found.max(axis=1, keepdims=True) * best[:, None]
-        return scores, strangeness <= 1
+        name_scores, novelty = self.recognise(cues)
+        name_scores = np.maximum(name_scores, 1e-6)
+        # The best picture's score falls with the novelty, and is a half at the limit of 1.
+        best_score = 1 / (1 + np.minimum(novelty, 10) ** 4)
+        scores = np.zeros((len(cues), len(self.labels)))
+        scores[:, self.first_pictures] = (
+            name_scores * (best_score / name_scores.max(axis=1))[:, None]
+        )
+        return scores, novelty <= 1
+
+
+class RecogniserLook(SecondLook):
+    def __init__(self, memory: Memory, listener: Listener) -> None:
+        super().__init__(memory)
+        assert isinstance(memory.encoding, Pictures)
+        stored = as_album(replace(memory.data, originals=None))
+        album = replace(
+            stored,
+            encoding=Pictures(stored.encoding.shape),
+            labels=self.labels,
+            names=[memory.names[picture] for picture in self.first_pictures],
+            targets=None,
+        )
+        if isinstance(memory.fixed, PretrainedLayer):
+            album.derive(memory.encoding, memory.fixed, listener)
+        settings = _settings_for(memory, memory.encoding)
+        self.recogniser = fit_recogniser(album, settings, None, None, listener)
+
+        assert isinstance(self.recogniser.encoding, Pictures)
+        self.encoding = self.recogniser.encoding
+        self.sees_colour = self.encoding.in_colour
+        self.minds_stretching = self.recogniser.minds_stretching
+
+    def recognise(self, cues: Array) -> tuple[Array, Array]:
+        answers, novelty = self.recogniser.one_pass_with_novelty(self.encoding.as_cues(cues))
+        return answers.scores, novelty
+
+
+def _settings_for(memory: Memory, encoding: Pictures) -> Settings:
+    """Only a memory with default settings may fetch the pretrained layer for its second look."""
+    if isinstance(memory.fixed, PretrainedLayer):
+        hidden = "pretrained"
+    elif encoding.binarize or memory.settings.hidden not in (None, "auto"):
+        hidden = "patches"
+    else:
+        hidden = "auto"
+    colour = True if encoding.in_colour else memory.settings.colour
+    return Settings(hidden=hidden, seed=memory.settings.seed, colour=colour)

@@ -7,18 +7,29 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from perceptron_cli.core.patterns import Array
+from perceptron_cli.inputs.origin import Origin
+
+DECIMALS = 6  # of scores and probabilities
 
 
-class Candidate(NamedTuple):
+class AnswerPolicy(NamedTuple):
+    """The options of `recall` that say when a cue gets a name. At most one of them is set."""
+
+    raw: bool = False  # One pass through the network, and always a name.
+    guess: bool = False  # Always a name.
+    threshold: float | None = None  # A name from this score up.
+
+
+class RankedName(NamedTuple):
     name: str
     score: float
     probability: float | None
 
 
 class Answer(NamedTuple):
-    """The answer for one cue, with the keys of `recall --json`."""
+    """The answer for one cue."""
 
-    cue: str
+    origin: Origin
     name: str | None  # None if the cue is unknown
     best: str
     score: float
@@ -27,13 +38,28 @@ class Answer(NamedTuple):
     repaired: bool
     second_look: bool
     probability: float | None  # that `best` is right, if the cue has one of the model's names
-    top: Sequence[Candidate]  # as many of the best names as were asked for
+    top: Sequence[RankedName]  # as many of the best names as were asked for
+
+    @property
+    def cue(self) -> str:
+        """The cue's file, and its row if it is one."""
+        return str(self.origin)
 
     def summary(self) -> dict[str, Any]:
         """Return the facts that --json gives."""
-        facts = self._asdict()
-        top = [candidate._asdict() for candidate in facts.pop("top")]
-        return facts | {"top": top} if top else facts
+        facts = {"cue": self.cue, **self._asdict()}
+        del facts["origin"], facts["top"]
+        if self.top:
+            facts["top"] = [ranked._asdict() for ranked in self.top]
+        return facts
+
+
+class _Place(NamedTuple):
+    """One place in the ranking of names, such as the runner-up, as lists over all the cues."""
+
+    names: list[Any]
+    scores: list[Any]
+    probabilities: list[Any]
 
 
 class Answers(NamedTuple):
@@ -47,53 +73,75 @@ class Answers(NamedTuple):
     repaired: Array
     second_look: Array
     probabilities: Array | None = None  # (P, C)
-    sources: Sequence[str] = ()  # what to call each cue
 
     @property
     def best(self) -> Array:
         return np.asarray(self.scores.argmax(axis=1))
 
-    def revised(self, rows: Array, new: "Answers", used: Array | slice = slice(None)) -> "Answers":
-        """Return the answers with new ones for these rows, or for those of them that are `used`."""
+    def revised(self, rows: Array, new: "Answers", accepted: Array | None = None) -> "Answers":
+        """Put `new` answers in the place of these rows, or of those of them that are `accepted`."""
+        taken = slice(None) if accepted is None else accepted
         changes = {}
         for field in ("seen", "outputs", "scores", "known", "repaired", "second_look"):
             changes[field] = getattr(self, field).copy()
-            changes[field][rows[used]] = getattr(new, field)[used]
+            changes[field][rows[taken]] = getattr(new, field)[taken]
         return self._replace(**changes)
 
-    def each(self, names: Sequence[str], top: int = 0) -> Iterator[Answer]:
-        """Yield each cue's answer, with its `top` best names."""
-        ranking = self.scores.round(6)  # so that the dust of floats does not order equal scores
-        np.put_along_axis(ranking, self.best[:, None], np.inf, axis=1)
-        order = np.argsort(-ranking, axis=1, kind="stable")[:, : max(2, top)]
-        unstated: list[list[Any]] = [[None] * len(order)]
-        # Each is a list for the best names, one for the next best, and so on.
-        named: list[list[Any]] = np.array(names, object)[order].T.tolist()
-        scores = _rounded(self.scores, order)
-        chances = (
-            unstated * len(named)
-            if self.probabilities is None
-            else _rounded(self.probabilities, order)
-        )
-        places = [map(Candidate, *place) for place in zip(named, scores, chances, strict=True)]
+    def under(self, policy: AnswerPolicy) -> "Answers":
+        """Put the user's rule for "unknown" in the place of the model's, if there is one."""
+        if policy.threshold is not None:
+            return self._replace(known=self.scores.max(axis=1) >= policy.threshold)
+        if policy.raw or policy.guess:
+            return self._replace(known=np.ones_like(self.known))
+        return self
+
+    def each(self, origins: Sequence[Origin], names: Sequence[str], top: int) -> Iterator[Answer]:
+        """Yield each cue's answer, with its `top` best names.
+
+        Each field is made as a list over all the cues, which is much faster than cue by cue.
+        """
+        places = self._places(names, max(2, top))
+        first = places[0]
+        nothing = [None] * len(self.known)
+        second = places[1] if len(places) > 1 else _Place(nothing, nothing, nothing)
+        known = self.known.tolist()
+        given = [
+            name if is_known else None for name, is_known in zip(first.names, known, strict=True)
+        ]
+        ranked = [map(RankedName, *place) for place in places[:top]]
         return map(
             Answer,
-            self.sources,
-            [
-                name if known else None
-                for name, known in zip(named[0], self.known.tolist(), strict=True)
-            ],
-            named[0],
-            scores[0],
-            (named + unstated)[1],
-            (scores + unstated)[1],
+            origins,
+            given,
+            first.names,
+            first.scores,
+            second.names,
+            second.scores,
             self.repaired.tolist(),
             self.second_look.tolist(),
-            chances[0],
-            map(list, zip(*places[:top], strict=True)) if top else repeat(()),
+            first.probabilities,
+            map(list, zip(*ranked, strict=True)) if top else repeat(()),
         )
 
+    def _places(self, names: Sequence[str], count: int) -> list[_Place]:
+        # Scores that differ only by rounding error stay in the order of their names.
+        keys = self.scores.round(DECIMALS)
+        np.put_along_axis(keys, self.best[:, None], np.inf, axis=1)
+        ranking = np.argsort(-keys, axis=1, kind="stable")[:, :count]
+        name_array = np.array(names, object)
+        return [
+            _Place(
+                names=name_array[labels].tolist(),
+                scores=_rounded(self.scores, labels),
+                probabilities=_rounded(self.probabilities, labels),
+            )
+            for labels in ranking.T
+        ]
 
-def _rounded(values: Array, order: Array) -> list[list[Any]]:
-    """Adding 0 turns -0.0 into 0.0."""
-    return list((np.take_along_axis(values, order, 1).astype(float).round(6) + 0).T.tolist())
+
+def _rounded(table: Array | None, columns: Array) -> list[Any]:
+    """Return one number from each row of a table, or None for each if there is no table."""
+    if table is None:
+        return [None] * len(columns)
+    numbers = table[np.arange(len(columns)), columns].astype(float).round(DECIMALS)
+    return list((numbers + 0).tolist())  # Adding 0 turns -0.0 into 0.0.

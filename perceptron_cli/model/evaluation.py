@@ -1,57 +1,112 @@
 """How well a model names inputs whose names are known."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from perceptron_cli import limits
 from perceptron_cli.core.patterns import Array, blocks
-from perceptron_cli.errors import InputError, listing
+from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.inputs.dataset import Dataset
 from perceptron_cli.inputs.names import ABSENT, places_in
-from perceptron_cli.inputs.table import Table
+from perceptron_cli.inputs.origin import Origin
+from perceptron_cli.inputs.speckle import speckle
 from perceptron_cli.listener import Listener
+from perceptron_cli.model.answers import AnswerPolicy, Answers
+from perceptron_cli.model.importance import column_importance
 from perceptron_cli.model.model import Model
 from perceptron_cli.model.targets import PatternUnits
-from perceptron_cli.repair.speckle import speckle
 
 JSON_KEYS = (
-    "noise examples accuracy balanced_accuracy baseline_accuracy output_error unknown strangers "
-    "strangers_named names precision recall confusion importance"
+    "noise",
+    "examples",
+    "named_rightly",
+    "named_wrongly",
+    "refused",
+    "accuracy",
+    "balanced_accuracy",
+    "baseline_accuracy",
+    "output_error",
+    "unknown",
+    "strangers",
+    "strangers_named",
+    "names",
+    "precision",
+    "recall",
+    "confusion",
+    "importance",
 )
-SHUFFLED_ROWS = 2000
-SHUFFLED_CELLS = 10**8  # in all, which takes a few seconds
 
 
 class Evaluation(NamedTuple):
-    """The model's answer for each input, at one level of noise."""
+    """The model's answer for each input, at one level of noise.
+
+    An input is an *example* if the model has its name, and else a *stranger*.
+    """
 
     noise: float
     names: Sequence[str]
-    sources: Sequence[str]
+    origins: Sequence[Origin]
     values: Array  # the inputs, as they were read
-    labels: Array  # ABSENT for a stranger: an input whose name the model does not have
+    labels: Array  # ABSENT for a stranger
     best: Array
-    scores: Array
-    known: Array
+    scores: Array  # of the best name
+    known: Array  # whether `recall` would give that name
     output_error: float | None  # the outputs' mean distance from the right cards, in grey levels
     importance: list[dict[str, Any]]  # a table's columns, by the `drop` when each is shuffled
 
+    @property
+    def is_example(self) -> Array:
+        return np.asarray(self.labels != ABSENT)
+
+    @property
+    def best_is_right(self) -> Array:
+        return np.asarray(self.best == self.labels)
+
+    @property
+    def examples(self) -> int:
+        return int(self.is_example.sum())
+
     def counts(self, marked: Array | bool = True) -> Array:
         """Return how many of each name's examples are marked."""
-        return np.bincount(self.labels[self.named & marked], minlength=len(self.names))
+        return np.bincount(self.labels[self.is_example & marked], minlength=len(self.names))
+
+    def _share(self, marked: Array) -> float:
+        return int(self.counts(marked).sum()) / self.examples
+
+    @property
+    def named_rightly(self) -> float:
+        return self._share(self.known & self.best_is_right)
+
+    @property
+    def named_wrongly(self) -> float:
+        return self._share(self.known & ~self.best_is_right)
+
+    @property
+    def refused(self) -> float:
+        return self._share(~self.known)
+
+    @property
+    def unknown(self) -> int:
+        """The number of examples that were refused."""
+        return int(self.counts(~self.known).sum())
+
+    @property
+    def accuracy(self) -> float:
+        """The share of examples whose best name is right, which is what --guess would get."""
+        return self._share(self.best_is_right)
 
     @property
     def recall(self) -> list[float | None]:
-        """For each name, the share of its examples that were given it."""
-        return _shares(self.counts(self.best == self.labels), self.counts())
+        """For each name, the share of its examples whose best name it is."""
+        return _ratios(self.counts(self.best_is_right), self.counts())
 
     @property
     def precision(self) -> list[float | None]:
-        """For each name, the share of the examples that were given it that were its own."""
-        given = np.bincount(self.best[self.named], minlength=len(self.names))
-        return _shares(self.counts(self.best == self.labels), given)
+        """For each name, the share of its own among the examples whose best name it is."""
+        times_best = np.bincount(self.best[self.is_example], minlength=len(self.names))
+        return _ratios(self.counts(self.best_is_right), times_best)
 
     @property
     def balanced_accuracy(self) -> float:
@@ -63,129 +118,109 @@ class Evaluation(NamedTuple):
         return int(self.counts().max()) / self.examples
 
     @property
-    def named(self) -> Array:
-        """Mark the inputs that are not strangers."""
-        return np.asarray(self.labels != ABSENT)
-
-    @property
-    def examples(self) -> int:
-        return int(self.named.sum())
-
-    @property
-    def accuracy(self) -> float:
-        return int((self.best == self.labels).sum()) / self.examples
-
-    @property
-    def unknown(self) -> int:
-        return int((self.named & ~self.known).sum())
-
-    @property
     def strangers(self) -> int:
         return len(self.labels) - self.examples
 
     @property
     def strangers_named(self) -> int:
-        return int((~self.named & self.known).sum())
+        return int((~self.is_example & self.known).sum())
 
     @property
     def confusion(self) -> list[list[int]]:
         """Counts, with a row for each true name and a column for each best name."""
         names = len(self.names)
         limits.check(names, limits.NAMES, "names for a confusion matrix", "Try plain output.")
-        cells = (self.labels * names + self.best)[self.named]
+        cells = (self.labels * names + self.best)[self.is_example]
         return list(np.bincount(cells, minlength=names**2).reshape(names, names).tolist())
 
     def worst_mistakes(self, most: int) -> Array:
-        """Return the rows that were named wrongly with the highest scores."""
-        wrong = np.flatnonzero((self.best != self.labels) & (self.named | self.known))
+        """Return examples with a wrong best name and named strangers, highest score first."""
+        wrong = np.flatnonzero(~self.best_is_right & (self.is_example | self.known))
         return wrong[np.argsort(-self.scores[wrong], kind="stable")[:most]]
 
     def summary(self) -> dict[str, Any]:
         """Return the facts that --json gives."""
-        return {key: getattr(self, key) for key in JSON_KEYS.split()}
+        return {key: getattr(self, key) for key in JSON_KEYS}
+
+    @property
+    def headline(self) -> str:
+        return (
+            f"{self.named_rightly:.1%} right, {self.named_wrongly:.1%} wrong and "
+            f"{self.refused:.1%} unknown, of {counted(self.examples, 'example')}"
+        )
 
     def __repr__(self) -> str:
-        return f"<{self.accuracy:.1%} right, of {self.examples:,} examples>"
+        return f"<{self.headline}>"
 
 
-def evaluate(
-    model: Model, data: Dataset, levels: Sequence[float], raw: bool, seed: int, listener: Listener
-) -> list[Evaluation]:
-    """Answer every input as `recall` would, after speckling each of these fractions of it."""
-    labels, same = _labels_in(model, data, listener)
-    results = []
-    for noise in levels:
-        cues, columns, errors, done = data.values, [], [], 0
-        if noise:
-            cues = speckle(cues, noise, model.encoding.extremes(), np.random.default_rng(seed))
-        for answers in model.answer(cues, raw):
-            columns.append((same[answers.best], answers.scores.max(axis=1), answers.known))
-            own = labels[done : (done := done + len(answers.known))]
-            errors += model.targets.card_errors(answers.outputs[own != ABSENT], own[own != ABSENT])
-            listener.progress("Evaluating", done, len(cues))
-        best, scores, known = map(np.concatenate, zip(*columns, strict=True))
-        error = float(np.mean(errors)) if errors else None
-        results.append(
-            Evaluation(
-                noise,
-                model.names,
-                data.sources,
-                data.values,
-                labels,
-                best,
-                scores,
-                known,
-                error,
-                [],
+class Evaluator:
+    """Answers every input of a dataset as `recall` would."""
+
+    def __init__(self, model: Model, data: Dataset, *, raw: bool, seed: int, listener: Listener):
+        self.model = model
+        self.data = data
+        self.policy = AnswerPolicy(raw=raw)
+        self.seed = seed
+        self.listener = listener
+        if data.targets is None or data.card_shapes:
+            self.counts_as = np.arange(len(model.names))
+            self.labels = _labels_by_name(model, data, listener)
+        else:  # Rows of numbers have no names, so pairs with equal targets are one answer.
+            self.counts_as = model.targets.first_with_same_target()
+            self.labels = self.counts_as[_labels_by_target(model, data.targets)]
+
+    def evaluate(self, noise_levels: Sequence[float]) -> list[Evaluation]:
+        """Return an evaluation for each level. The first also ranks the columns of a table."""
+        first, *others = [self._at_noise(noise) for noise in noise_levels]
+        importance = column_importance(
+            self.model, self.data.values, self.labels, self.seed, self.listener
+        )
+        return [first._replace(importance=importance), *others]
+
+    def _at_noise(self, noise: float) -> Evaluation:
+        best, scores, known = [], [], []
+        card_errors = []
+        done = 0
+        for answers in self._answers(noise):
+            best.append(self.counts_as[answers.best])
+            scores.append(answers.scores.max(axis=1))
+            known.append(answers.known)
+            labels = self.labels[done : done + len(answers.known)]
+            examples = labels != ABSENT
+            card_errors += self.model.targets.card_errors(
+                answers.outputs[examples], labels[examples]
             )
+            done += len(labels)
+            self.listener.progress("Evaluating", done, len(self.labels))
+        return Evaluation(
+            noise=noise,
+            names=self.model.names,
+            origins=self.data.origins,
+            values=self.data.values,
+            labels=self.labels,
+            best=np.concatenate(best),
+            scores=np.concatenate(scores),
+            known=np.concatenate(known),
+            output_error=float(np.mean(card_errors)) if card_errors else None,
+            importance=[],
         )
-    if isinstance(model.encoding, Table) and model.encoding.heading:
-        results[0] = results[0]._replace(
-            importance=_importance(model, model.encoding, data.values, labels, seed, listener)
-        )
-    return results
+
+    def _answers(self, noise: float) -> Iterator[Answers]:
+        encoding = self.model.encoding
+        rng = np.random.default_rng(self.seed) if noise else None
+        for cues in self.data.as_cues(encoding):
+            if rng:
+                cues = speckle(cues, noise, encoding.extremes(), rng)
+            yield from self.model.answer(cues, self.policy, self.listener)
 
 
-def _importance(
-    model: Model, table: Table, values: Array, labels: Array, seed: int, listener: Listener
-) -> list[dict[str, Any]]:
-    """Rank the columns by how much accuracy falls when each is shuffled among the rows."""
-    rng = np.random.default_rng(seed)
-    rows = np.flatnonzero(labels != ABSENT)
-    width = values.shape[1]
-    count = min(SHUFFLED_ROWS, SHUFFLED_CELLS // width**2)
-    if count < 100:
-        listener.note(f"{width:,} columns are too many to rank.")
-        return []
-    rows = np.resize(rng.permutation(rows), count)  # a few rows are shuffled many times over
-    values, labels, drops = values[rows], labels[rows], []
-    usual = np.mean(model.respond(values).best == labels)
-    for place, column in enumerate(table.columns):
-        shuffled = values.copy()
-        shuffled[:, place] = rng.permutation(values[:, place])
-        drops.append((column.name, float(usual - np.mean(model.respond(shuffled).best == labels))))
-        listener.progress("Shuffling", place + 1, width)
-    return [
-        {"column": name, "drop": round(drop, 4)}
-        for name, drop in sorted(drops, key=lambda d: -d[1])
-    ]
+def _ratios(parts: Array, wholes: Array) -> list[float | None]:
+    pairs = zip(parts.tolist(), wholes.tolist(), strict=True)
+    return [part / whole if whole else None for part, whole in pairs]
 
 
-def _shares(parts: Array, wholes: Array) -> list[float | None]:
-    return [a / b if b else None for a, b in zip(parts.tolist(), wholes.tolist(), strict=True)]
-
-
-def _labels_in(model: Model, data: Dataset, listener: Listener) -> tuple[Array, Array]:
-    """Return each input's name as an index into the model's, and what each of those counts as."""
-    if data.targets is not None and data.targets.ndim == 2:  # rows of numbers, which have no names
-        targets = model.targets
-        if (
-            not isinstance(targets, PatternUnits)
-            or targets.wanted[0].shape != data.targets[0].shape
-        ):
-            raise InputError("These targets are not of the length that the model was made for.")
-        parts, same = blocks(len(data.targets), len(model.names)), targets.answers()
-        return same[np.concatenate([targets.nearest(data.targets[p]) for p in parts])], same
+def _labels_by_name(model: Model, data: Dataset, listener: Listener) -> Array:
+    """Return each input's name as an index into the model's names."""
     places = places_in(model.names, data.names)
     absent = [name for name, place in zip(data.names, places, strict=True) if place == ABSENT]
     if len(absent) == len(places):
@@ -194,4 +229,13 @@ def _labels_in(model: Model, data: Dataset, listener: Listener) -> tuple[Array, 
         )
     if absent:
         listener.note(f"Not in the model, so counted as strangers: {listing(absent)}.")
-    return np.array(places)[data.labels], np.arange(len(model.names))
+    return np.asarray(np.array(places)[data.labels])
+
+
+def _labels_by_target(model: Model, rows: Array) -> Array:
+    """Return the index of the model's target that is nearest to each row of numbers."""
+    targets = model.targets
+    if not isinstance(targets, PatternUnits) or targets.wanted[0].shape != rows[0].shape:
+        raise InputError("These targets are not of the length that the model was made for.")
+    parts = blocks(len(rows), len(model.names))
+    return np.concatenate([targets.nearest(rows[part]) for part in parts])

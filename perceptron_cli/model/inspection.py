@@ -9,42 +9,52 @@ from perceptron_cli.core.exact import overlap_matrix
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.model.model import Model
 
-MOST_OVERLAPS = 3000  # inputs; of more, an even sample is taken
+MOST_OVERLAPS = 3000  # Of more inputs than this, an even sample is compared.
 
 
 def capacity(model: Model) -> int:
-    """Return how many inputs the output units can hold."""
+    """Return how many inputs the output units can hold: N, or 2 N for learned threshold units."""
     output = model.network.output
-    learned_signs = output.activation.binary and model.settings.learns
-    return (output.shape[1] + (output.bias is not None)) * (1 + learned_signs)
+    weights_per_unit = output.shape[1] if output.bias is None else output.shape[1] + 1
+    if output.activation.binary and model.settings.learns:
+        return 2 * weights_per_unit
+    return weights_per_unit
 
 
 def stored_overlaps(model: Model) -> tuple[Array | None, list[str]]:
-    """Return Q and the name of each of its rows, if the model keeps its inputs."""
-    if (data := model.kept) is None:
+    """Return Q and the name of each of its rows, if the model's file holds its inputs."""
+    data = model.saved_data
+    if data is None:
         return None, []
-    step = (len(data.values) - 1) // MOST_OVERLAPS + 1
-    overlap = overlap_matrix(data.encoding.encode_kept(data.values[::step]))
-    return overlap, [model.names[label] for label in data.labels[::step]]
+    # The pretrained layer's inputs are not kept, so its model is shown by the thumbnails.
+    has_inputs = model.encoding.shape[:2] == data.encoding.shape[:2]
+    inputs = data.inputs(model.encoding if has_inputs else data.encoding)
+    step = math.ceil(len(inputs) / MOST_OVERLAPS)
+    return overlap_matrix(inputs[::step]), [model.names[label] for label in data.labels[::step]]
 
 
 def most_alike(overlap: Array, names: Sequence[str], most: int) -> list[tuple[str, str, float]]:
     """Return the pairs of different names whose inputs have the highest cosine."""
-    sizes, labels = np.sqrt(np.maximum(overlap.diagonal(), 1e-300)), np.array(names)
-    cosines = overlap / sizes / sizes[:, None]
+    lengths = np.sqrt(np.maximum(overlap.diagonal(), 1e-300))
+    cosines = overlap / lengths / lengths[:, None]
+    row_names = np.array(names)
+    cosines[row_names[:, None] == row_names] = -np.inf
     pairs: list[tuple[str, str, float]] = []
-    cosines[labels[:, None] == labels] = -np.inf
     while len(pairs) < most and cosines.max() > -np.inf:
-        i, j = sorted(divmod(int(cosines.argmax()), len(names)))
-        pairs.append((names[i], names[j], float(cosines[i, j])))
-        both = (labels == names[i]) | (labels == names[j])
-        cosines[np.ix_(both, both)] = -np.inf
+        first, second = sorted(divmod(int(cosines.argmax()), len(names)))
+        pairs.append((names[first], names[second], float(cosines[first, second])))
+        of_either = (row_names == names[first]) | (row_names == names[second])
+        cosines[np.ix_(of_either, of_either)] = -np.inf
     return pairs
 
 
 def input_effects(model: Model, weights: Array, most: int) -> Array:
-    """Carry weights on hidden units back to the first inputs: the change from -1 to +1, halved."""
+    """Carry weights on hidden units back to the first `most` inputs.
+
+    An input's effect is half the change in the score when it goes from -1 to +1, with the others 0.
+    """
     width = math.prod(model.encoding.shape)
-    steps = np.eye(min(most, width), width)
-    up, down = (model.network.last_inputs(model.fixed.run(step)) for step in (steps, -steps))
-    return np.asarray(weights @ (up - down).T / 2)
+    unit_inputs = np.eye(min(most, width), width)
+    raised = model.network.last_inputs(model.fixed.run(unit_inputs))
+    lowered = model.network.last_inputs(model.fixed.run(-unit_inputs))
+    return np.asarray(weights @ (raised - lowered).T / 2)

@@ -1,4 +1,4 @@
-"""What memories and recognisers share: an encoding, a fixed layer and a network."""
+"""What memories and recognisers share: an encoding, then a fixed layer, then a network."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -13,20 +13,25 @@ from perceptron_cli.core.network import Network, Signals
 from perceptron_cli.core.patterns import Array, blocks
 from perceptron_cli.errors import InputError
 from perceptron_cli.inputs.dataset import Dataset
-from perceptron_cli.inputs.encodings import Encoding
+from perceptron_cli.inputs.encoding import Encoding
 from perceptron_cli.layers.layer import FixedLayer
+from perceptron_cli.layers.pretrained import PretrainedLayer
 from perceptron_cli.listener import SILENT, Listener
-from perceptron_cli.model.answers import Answers
-from perceptron_cli.model.settings import Outcome, Settings
+from perceptron_cli.model.answers import AnswerPolicy, Answers
+from perceptron_cli.model.novelty import NoveltyDetector
+from perceptron_cli.model.outcome import Outcome
+from perceptron_cli.model.settings import Settings
 from perceptron_cli.model.targets import Targets
-from perceptron_cli.recogniser.novelty import Familiarity, overruled
-from perceptron_cli.saved import Json, Saved
+
+BATCH_NUMBERS = 2**24  # in the widest layer, for a batch of cues
+USUAL_POLICY = AnswerPolicy()
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Model(ABC):
     """A model never changes: `add`, `forget` and `train` return a new one."""
 
+    kind: ClassVar[str]  # its name in the model file
     job: ClassVar[str]  # "pairs" or "examples"
 
     encoding: Encoding
@@ -38,13 +43,8 @@ class Model(ABC):
     counts: Sequence[int]  # of each name's inputs
     settings: Settings
     outcome: Outcome
-    familiarity: Familiarity | None
-    data: Dataset | None  # what it was made from, if it is new or its file keeps that
-
-    @property
-    @abstractmethod
-    def kept(self) -> Dataset | None:
-        """The data that the model's file keeps."""
+    data: Dataset | None  # what it was made from, if it is new or its file holds that
+    novelty_detector: NoveltyDetector | None = None
 
     @property
     @abstractmethod
@@ -52,77 +52,97 @@ class Model(ABC):
 
     @property
     @abstractmethod
-    def refuses(self) -> bool:
-        """Whether it says "unknown" by the bounds of `models.unknown`."""
+    def saved_data(self) -> Dataset | None:
+        """The data that the model's file holds."""
 
+    @property
     @abstractmethod
-    def reconsidered(self, answers: Answers) -> Answers:
-        """Return the answers after undoing what damage to the cues can be undone."""
+    def says_unknown(self) -> bool:
+        """Whether it tells new pictures of its names from strangers."""
 
     @abstractmethod
     def are_right(self, signals: Signals, labels: Array) -> Array:
         """Mark the outputs that are those of these labels."""
 
-    @abstractmethod
-    def saved(self) -> Json:
-        """Return what the model file must hold of this kind's own fields."""
+    @property
+    def minds_stretching(self) -> bool:
+        """Whether a cue may be unknown merely because it has another shape."""
+        return not isinstance(self.fixed, PretrainedLayer)
 
-    @staticmethod
-    @abstractmethod
-    def restored_fields(saved: Saved) -> Json: ...
+    def answer(
+        self, cues: Array, policy: AnswerPolicy = USUAL_POLICY, listener: Listener = SILENT
+    ) -> Iterator[Answers]:
+        """Yield the answers, for a batch of cues at a time."""
+        for part in self.batches(len(cues)):
+            answers = self.one_pass(cues[part])
+            if not policy.raw:
+                answers = self.reconsider(answers, listener)
+            answers = answers._replace(probabilities=self.probabilities(answers.scores))
+            yield answers.under(policy)
+
+    def one_pass(self, cues: Array) -> Answers:
+        """Return what one pass through the network says of each cue."""
+        return self.one_pass_with_novelty(cues)[0]
+
+    def one_pass_with_novelty(self, cues: Array) -> tuple[Answers, Array]:
+        """Also return each cue's novelty, which is above 1 for those that are unknown."""
+        with np.errstate(all="ignore"):  # `signals` refuses whatever has overflowed.
+            inputs = self.encoding.encode(cues)
+            features = self.fixed.run(inputs)
+        signals = self.signals(features)
+        scores = self.targets.scores(signals)
+        novelty = np.where(self.encoding.are_blank(inputs), np.inf, 0)
+        if self.novelty_detector:
+            novelty += self.novelty_detector.novelty(features, scores.argmax(axis=1))
+        answers = Answers(
+            cues=cues,
+            seen=inputs,
+            outputs=signals.outputs,
+            scores=scores,
+            known=novelty <= 1,
+            repaired=np.zeros(len(cues), bool),
+            second_look=np.zeros(len(cues), bool),
+        )
+        return answers, novelty
+
+    def signals(self, features: Array) -> Signals:
+        """Return R = g(W S) for the fixed layer's outputs S, in the units of the targets."""
+        with np.errstate(all="ignore"):
+            signals = self.network.signals(features)
+            outputs = self.coding.decode(signals.outputs)
+        if not np.isfinite(outputs).all():
+            raise InputError(
+                "The network's output is not finite. Look for huge numbers in the input."
+            )
+        return signals._replace(outputs=outputs)
+
+    def reconsider(self, answers: Answers, listener: Listener) -> Answers:
+        """Return better answers for the cues that one pass could not name, if there are any."""
+        return answers
 
     def probabilities(self, scores: Array) -> Array | None:
         """Return the chance (P, C) that each name is the right one, if the model can tell."""
         return None
 
-    def forward(self, cues: Array, features: Array | None = None) -> tuple[Array, Array, Signals]:
-        """Return the cues' inputs, their features unless those are known, and R = g(W S)."""
-        with np.errstate(all="ignore"):
-            inputs = self.encoding.encode(cues)
-            features = self.fixed.run(inputs) if features is None else features
-            signals = self.network.signals(features)
-            signals = signals._replace(outputs=self.coding.decode(signals.outputs))
-        if not np.isfinite(signals.outputs).all():
-            raise InputError(
-                "The network's output is not finite. Look for huge numbers in the input."
-            )
-        return inputs, features, signals
-
-    def respond(self, cues: Array) -> Answers:
-        """Return what one pass through the network says of each name."""
-        inputs, features, signals = self.forward(cues)
-        scores, known = self.targets.scores(signals), ~self.encoding.are_blank(inputs)
-        if self.familiarity:
-            known &= self.familiarity.strangeness(features, scores.argmax(axis=1)) <= 1
-        return Answers(
-            cues, inputs, signals.outputs, scores, known, *np.zeros((2, len(cues)), bool)
-        )
-
-    def answer(
-        self, cues: Array, raw: bool = False, guess: bool = False, threshold: float | None = None
-    ) -> Iterator[Answers]:
-        """Yield the answers for a batch of cues at a time."""
-        for part in self.batches(len(cues)):
-            answers = self.respond(cues[part])
-            answers = answers if raw else self.reconsidered(answers)
-            answers = answers._replace(probabilities=self.probabilities(answers.scores))
-            yield overruled(answers, raw or guess, threshold)
+    @property
+    def batch_size(self) -> int:
+        """How many cues are answered at once, so that no layer takes much memory or time."""
+        widest = max(len(self.names), *(max(layer.shape) for layer in self.network.layers))
+        return min(BATCH_NUMBERS // widest, self.fixed.largest_batch)
 
     def batches(self, count: int) -> Iterator[slice]:
-        """Split `count` cues so that no layer takes much memory."""
-        sides = (side for layer in self.network.layers for side in layer.shape)
-        return blocks(count, max(len(self.names), *sides, self.fixed.cost), 2**24)
+        return blocks(count, 1, self.batch_size)
 
     def comes_back(self, listener: Listener = SILENT) -> Array:
         """Mark the inputs that the model was made from and now answers rightly."""
         if self.data is None:
             raise InputError("The model's file does not keep what it was made from.")
-        values, labels, embedding = self.data.values, self.data.labels, self.data.embedding
-        right = np.empty(len(values), bool)
-        for part in self.batches(len(values)):
-            features = embedding.features[part] if embedding else None
-            right[part] = self.are_right(self.forward(values[part], features)[2], labels[part])
-            listener.progress("Checking", part.stop, len(values))
+        features = self.data.features(self.encoding, self.fixed)
+        labels = self.data.labels
+        right = np.empty(len(labels), bool)
+        for part in self.batches(len(labels)):
+            right[part] = self.are_right(self.signals(features[part]), labels[part])
+            listener.progress("Checking", part.stop, len(labels))
         return right
 
     @cached_property
@@ -136,32 +156,35 @@ class Model(ABC):
     @property
     def hidden(self) -> str:
         """The value of --hidden that describes the model."""
-        return ",".join(str(layer.shape[0]) for layer in self.network.hidden) or self.fixed.option
+        learned_widths = [str(layer.shape[0]) for layer in self.network.hidden]
+        return ",".join(learned_widths) or self.fixed.option
 
     def summary(self) -> dict[str, Any]:
         """Return the facts that --json gives. Each is also an attribute, but `names` is a list."""
-        outcome, output = self.outcome, self.network.output
+        held_out = self.outcome.held_out
         facts = {
             "job": self.job,
             "examples": sum(self.counts),
             "names": len(self.names),
             "rule": self.settings.rule,
-            "activation": output.activation.name,
+            "activation": self.network.output.activation.name,
             "hidden": self.hidden,
             "input_shape": self.encoding.shape,
-            "outputs": output.shape[0],
-            "ridge": outcome.ridge,
-            "held_out_accuracy": outcome.held_out,
+            "outputs": self.network.output.shape[0],
+            "ridge": self.outcome.ridge,
+            "held_out_accuracy": held_out.overall if held_out else None,
         }
-        if outcome.ending:
-            facts["epochs"], facts["ending"] = len(outcome.curve), outcome.ending
-            facts["steps"], facts["rate"] = outcome.steps, outcome.rate
+        if training := self.outcome.training:
+            facts["epochs"] = len(training.curve)
+            facts["ending"] = training.ending
+            facts["steps"] = training.steps
+            facts["rate"] = training.rate
         return facts
 
     def __repr__(self) -> str:
         return f"<{self.description}>"
 
-    if not TYPE_CHECKING:  # which would then let any misspelt field through
+    if not TYPE_CHECKING:  # A type checker that saw this would let any misspelt field through.
 
         def __getattr__(self, key: str) -> Any:
             if key.startswith("_") or key not in self.summary():

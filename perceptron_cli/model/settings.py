@@ -1,18 +1,17 @@
-"""What was asked of `store` or `train`, and how it went."""
+"""What the user asked of `store` or `train`."""
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from perceptron_cli.core.activations import LINEAR, THRESHOLD, Activation
-from perceptron_cli.layers.kinds import Request, parse_request
+from perceptron_cli.layers.kinds import HiddenOption, parse_hidden
 
-Ending = Literal["converged", "epoch_limit", "not_separable"]
+RULES = ("exact", "hebb", "online")
 
 
 class Settings(NamedTuple):
-    """What the user asked for. None leaves the choice to the data."""
+    """Each field is the option of that name. None leaves the choice to the data."""
 
-    rule: str = "exact"  # or "hebb" or "online"
+    rule: str = "exact"
     hidden: str | None = None
     seed: int = 0
     ridge: float | None = None
@@ -28,26 +27,13 @@ class Settings(NamedTuple):
         """Whether the weights come from `train`, and not from a formula."""
         return self.rule == "online"
 
-    def default_activation(self, layered: Activation) -> Activation:
-        """Return the output units' g, given that which suits them after layers that learn."""
-        return (layered if self.request().widths else THRESHOLD) if self.learns else LINEAR
+    @property
+    def hidden_option(self) -> HiddenOption:
+        default = "none" if self.learns else "auto"
+        return parse_hidden(self.hidden or default, learns=self.learns)
 
-    def request(self) -> Request:
-        return parse_request(self.hidden or ("none" if self.learns else "auto"), self.learns)
-
-
-class Outcome(NamedTuple):
-    """What was chosen, and how the storing or the training went."""
-
-    ridge: float | None = None
-    held_out: float | None = None  # the accuracy on examples that were left out
-    held_out_balanced: float | None = None
-    held_out_examples: int = 0
-    held_out_names: Sequence[float] = ()  # each name's accuracy, or -1 if none was left out
-    known_refused: float | None = None
-    strangers_named: float | None = None
-    views: int = 0
-    rate: float | None = None
-    steps: int = 0
-    ending: str | None = None  # an Ending
-    curve: Sequence[int] = ()  # for each epoch, the inputs that were not yet learned
+    def default_activation(self, after_learned_layers: Activation) -> Activation:
+        """Return the output units' activation, where the user has named none."""
+        if not self.learns:
+            return LINEAR
+        return after_learned_layers if self.hidden_option.learned_widths else THRESHOLD

@@ -9,7 +9,6 @@ from perceptron_cli.core.activations import Activation, Coding, coding_for
 from perceptron_cli.core.network import Layer, Signals
 from perceptron_cli.core.patterns import (
     Array,
-    binarize,
     blocks,
     first_copies,
     overlaps,
@@ -17,37 +16,40 @@ from perceptron_cli.core.patterns import (
     to_grey,
     to_patterns,
 )
-from perceptron_cli.errors import InputError
-from perceptron_cli.listener import Listener
 
 
 class Targets(ABC):
-    wanted: Array  # a row for each name
     units: int
     given: Array | None  # the card or the numbers that came with each name
-    unmix: Layer | None = None
-    spread: float | None = None
-    description: str  # of the units, after their number
+    unmix: Layer | None = None  # See PatternUnits.
+    spread: float | None = None  # See NameUnits.
 
     @property
+    @abstractmethod
+    def wanted(self) -> Array:
+        """The units' target for each name: numbers, or a card in grey levels."""
+
+    @property
+    @abstractmethod
     def range(self) -> tuple[float, float]:
         """The lowest and highest value that such targets can have."""
-        wanted = self.wanted
-        return (-1, 1) if wanted.dtype == np.uint8 else (float(wanted.min()), float(wanted.max()))
+
+    @property
+    @abstractmethod
+    def description(self) -> str:
+        """What a report says after the number of units."""
 
     def coding(self, activation: Activation) -> Coding:
         return coding_for(activation, *self.range)
 
     def tolerance(self, activation: Activation) -> float:
-        """Return how far an output may be from its target and still count."""
+        """Return how far an output may be from its target and still count as right."""
         low, high = self.range
         return (high - low or abs(high) or 1) * activation.tolerance
 
     def card_errors(self, outputs: Array, labels: Array) -> list[float]:
-        """Return each output's mean distance from its card in grey levels, if it is a card."""
-        if self.given is None or self.wanted.ndim < 3 or not len(labels):
-            return []
-        return list(127.5 * np.abs(outputs - to_patterns(self.wanted[labels])).mean(axis=1))
+        """Return each output's mean distance from its card in grey levels, if outputs are cards."""
+        return []
 
     @abstractmethod
     def scores(self, signals: Signals) -> Array:
@@ -58,8 +60,8 @@ class Targets(ABC):
         """Return the weights from the output units' inputs to the first names' scores."""
 
     @abstractmethod
-    def answers(self) -> Array:
-        """Return, for each name, the first name with the same target."""
+    def first_with_same_target(self) -> Array:
+        """Return, for each name, the first name that the outputs cannot tell from it."""
 
     @abstractmethod
     def shown(self, outputs: Array, best: int) -> Array | None:
@@ -69,28 +71,40 @@ class Targets(ABC):
 class NameUnits(Targets):
     """A unit for each name, which gives 1 for its own name and 0 for the others.
 
-    A recogniser's threshold units are scored by their fields, whose typical size is `spread`.
+    Threshold units say only yes or no, so a recogniser scores them by their pre-activations, whose
+    typical size is `spread`.
     """
 
-    description, range = ", one for each name", (0, 1)
-
     def __init__(self, names: int, cards: Array | None = None, spread: float | None = None):
-        self.units, self.given, self.spread = names, cards, spread
+        self.units = names
+        self.given = cards
+        self.spread = spread
+
+    def with_cards(self, cards: Array | None) -> "NameUnits":
+        return NameUnits(self.units, cards, self.spread)
 
     @cached_property
-    def wanted(self) -> Array:  # type: ignore[override]
+    def wanted(self) -> Array:
         return np.eye(self.units, dtype=np.float32)
+
+    @property
+    def range(self) -> tuple[float, float]:
+        return 0, 1
+
+    @property
+    def description(self) -> str:
+        return ", one for each name"
 
     def scores(self, signals: Signals) -> Array:
         if self.spread:
             return np.asarray((signals.fields / np.float64(self.spread) + 1) / 2)
-        # Units whose outputs tie are still ranked by their fields.
+        # Units whose outputs tie are still ranked by their pre-activations.
         return np.asarray(signals.outputs + np.float64(1e-9) * np.arctan(signals.fields))
 
     def score_weights(self, output: Layer, names: int) -> Array:
-        return _mixed_weights(np.eye(min(names, self.units), self.units), output)
+        return _combined_weights(np.eye(min(names, self.units), self.units), output)
 
-    def answers(self) -> Array:
+    def first_with_same_target(self) -> Array:
         return np.arange(self.units)
 
     def shown(self, outputs: Array, best: int) -> Array | None:
@@ -101,29 +115,48 @@ class PatternUnits(Targets):
     """A unit for each pixel of a card, or for each number of a row.
 
     A name's score is its share when the outputs are written as a mix of the targets. The exact
-    rule's coefficients are those shares, and for any other rule the layer `unmix` finds them.
+    rule's coefficients are those shares. For any other rule, the layer `unmix` finds them.
     """
 
-    def __init__(self, wanted: Array, unmix: Layer | None = None) -> None:
-        self.wanted, self.unmix, self.units = wanted, unmix, wanted[0].size
-        self.given = wanted
-        self.description = (
-            f", a {wanted.shape[2]}x{wanted.shape[1]} card" if wanted.ndim > 2 else ""
-        )
+    given: Array
+
+    def __init__(self, patterns: Array, unmix: Layer | None = None) -> None:
+        self.given = patterns
+        self.unmix = unmix
+        self.units = patterns[0].size
+        self.are_cards = patterns.dtype == np.uint8
+
+    @property
+    def wanted(self) -> Array:
+        return self.given
+
+    @property
+    def range(self) -> tuple[float, float]:
+        return (-1, 1) if self.are_cards else (float(self.given.min()), float(self.given.max()))
+
+    @property
+    def description(self) -> str:
+        return f", a {self.given.shape[2]}x{self.given.shape[1]} card" if self.are_cards else ""
+
+    def card_errors(self, outputs: Array, labels: Array) -> list[float]:
+        if not self.are_cards or not len(labels):
+            return []
+        errors = np.abs(outputs - to_patterns(self.given[labels])).mean(axis=1)
+        return list(127.5 * errors)  # A pattern's range of 2 is 255 grey levels.
 
     def nearest(self, outputs: Array) -> Array:
         """Return the index of the target that is closest to each output."""
-        wanted = self.wanted
-        parts = (to_patterns(wanted[part]) for part in blocks(len(wanted), wanted[0].size))
+        parts = (to_patterns(self.given[part]) for part in blocks(len(self.given), self.units))
         squares = np.concatenate([squared_lengths(part) for part in parts])
-        return np.asarray((squares - 2 * overlaps(outputs, wanted)).argmin(axis=1))
+        return np.asarray((squares - 2 * overlaps(outputs, self.given)).argmin(axis=1))
 
     def scores(self, signals: Signals) -> Array:
         if self.unmix is None:
             return signals.coefficients
-        # Where the targets are not independent many mixes fit. Take that nearest to one target.
+        # Where the targets are not independent, many mixes fit. This is the one that is nearest
+        # to a single target.
         nearest = self.nearest(signals.outputs)
-        scores = self.unmix.fields(signals.outputs - to_patterns(self.wanted[nearest]))
+        scores = self.unmix.fields(signals.outputs - to_patterns(self.given[nearest]))
         scores[np.arange(len(scores)), nearest] += 1
         return scores
 
@@ -131,39 +164,17 @@ class PatternUnits(Targets):
         if self.unmix is None:
             return output._replace(weights=output.weights[:names], targets=None).dense()
         shares = self.unmix._replace(weights=self.unmix.weights[:names]).dense()
-        return _mixed_weights(shares, output)
+        return _combined_weights(shares, output)
 
-    def answers(self) -> Array:
-        return first_copies(self.wanted)
+    def first_with_same_target(self) -> Array:
+        return first_copies(self.given)
 
     def shown(self, outputs: Array, best: int) -> Array:
-        return to_grey(outputs.reshape(self.wanted.shape[1:])) if self.wanted.ndim > 2 else outputs
+        return to_grey(outputs.reshape(self.given.shape[1:])) if self.are_cards else outputs
 
 
-def name_weights(labels: Array, balance: bool) -> Array:
-    """Return each example's weight. With `balance`, each name's add up to the same."""
-    return np.asarray(1 / np.bincount(labels)[labels] if balance else np.ones(len(labels)))
-
-
-def _mixed_weights(shares: Array, output: Layer) -> Array:
-    """Return shares W, without multiplying W out."""
-    shares = shares if output.targets is None else overlaps(shares, output.targets)
+def _combined_weights(shares: Array, output: Layer) -> Array:
+    """Return the product of `shares` and W, without multiplying out the factors of W."""
+    if output.targets is not None:
+        shares = overlaps(shares, output.targets)
     return Layer(shares @ output.weights, inputs=output.inputs).dense()
-
-
-def reachable(targets: Array, activation: Activation, listener: Listener) -> Array:
-    """Return cards or numbers that units with this activation can give."""
-    if activation.sums_to_one:
-        raise InputError(
-            "Softmax outputs add up to 1, so they suit names but not cards or numbers. "
-            "Leave out TARGETS, or choose another --activation."
-        )
-    cards = targets.dtype == np.uint8
-    low, high = (0, 255) if cards else (targets.min(), targets.max())
-    if not (activation.binary and ((targets > low) & (targets < high)).any()):
-        return targets
-    if cards:
-        listener.note("Threshold units give only +1 or -1, so the cards are now black and white.")
-        return binarize(targets)
-    listener.note("Threshold units give only +1 or -1: targets above 0 are now +1, the rest -1.")
-    return np.where(targets > 0, 1.0, -1.0)

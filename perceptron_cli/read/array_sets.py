@@ -1,82 +1,88 @@
 """Turn arrays into a dataset, or into a model's cues."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from PIL import Image
 
 from perceptron_cli import limits
-from perceptron_cli.core.patterns import Array, Shape, blocks, flat
+from perceptron_cli.core.patterns import Array, Shape, flat
 from perceptron_cli.core.pixels import RECOGNISER_PIXELS, resized, shrunk
 from perceptron_cli.errors import InputError
 from perceptron_cli.inputs.dataset import Dataset, Examples, Pairs
-from perceptron_cli.inputs.encodings import Encoding, Numbers, Pictures
+from perceptron_cli.inputs.encoding import Encoding, Numbers
 from perceptron_cli.inputs.names import natural_key
+from perceptron_cli.inputs.origin import Origin, RowOrigins
+from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.inputs.table import Table
 from perceptron_cli.read import arrays
 from perceptron_cli.read.pictures.reading import fitted
-from perceptron_cli.read.source import Rows, Source, called
+from perceptron_cli.read.source import Source, called
 
-TINY = 12  # pixels: the height of the tallest picture that might be just four wide
+TALLEST_NARROW_PICTURE = 12  # A picture of more rows than this is wider than four pixels.
 
 
 def from_arrays(
     inputs: Array, targets: Array, source: Source, encoding: Encoding | None
 ) -> Dataset:
-    name, other = called(source.inputs, "inputs"), called(source.targets, "targets")
+    """Return pairs if the targets are rows of numbers, and examples if they are labels."""
+    name = called(source.inputs, "inputs")
+    targets_name = called(source.targets, "targets")
     if inputs.ndim < 2 or targets.ndim < 1 or len(inputs) != len(targets):
         raise InputError(
-            f"{name} has the shape {inputs.shape} and {other} has {targets.shape}. "
+            f"{name} has the shape {inputs.shape} and {targets_name} has {targets.shape}. "
             "They need a row for each input, and the inputs come first."
         )
-    sources = Rows(name, range(len(inputs)))
     arrays.numbers(inputs, name)
+    origins = RowOrigins(name, range(len(inputs)))
     if targets.ndim > 1:
         limits.check(min(flat(inputs).shape), limits.PAIRS, "pairs, for inputs this long")
         encoding = encoding or Numbers(inputs[0].size)
-        values = array_rows(flat(inputs).astype(float, copy=False), name, encoding)
-        targets = flat(arrays.numbers(targets, other)).astype(float, copy=False)
-        rows = np.arange(len(inputs))
-        return Pairs(encoding, values, rows, list(map(str, rows)), sources, targets)
+        return Pairs(
+            encoding=encoding,
+            values=array_rows(flat(inputs).astype(float, copy=False), name, encoding),
+            labels=np.arange(len(inputs)),
+            names=[str(row) for row in range(len(inputs))],
+            origins=origins,
+            targets=flat(arrays.numbers(targets, targets_name)).astype(float, copy=False),
+        )
 
     if encoding is None and inputs.ndim > 2:
-        shape = source.shape or shrunk(inputs.shape[1:3], RECOGNISER_PIXELS)
-        encoding = Pictures(shape, arrays.span_of(inputs), source.binarize)
+        size = source.shape or shrunk(inputs.shape[1:3], RECOGNISER_PIXELS)
+        encoding = Pictures(size, arrays.span_of(inputs), source.binarize)
     encoding = encoding or Table.fitted(inputs)
-    values = array_rows(inputs, name, encoding)
-    if not isinstance(encoding, Pictures):
-        return examples_of(encoding, values, *arrays.label_texts(targets, other), sources)
-
-    def reread(sources: Sequence[str], again: Pictures) -> Iterator[Array]:
-        pictures = array_rows(inputs, name, again.in_shape(*inputs.shape[1:3]))
-        for part in blocks(len(pictures), math.prod(again.shape), 2**21):
-            yield resized(pictures[part], again.read_shape(inputs.shape[1:3]))
-
-    examples = examples_of(
-        encoding, encoding.kept(values), *arrays.label_texts(targets, other), sources
-    )
-    return replace(examples, reread=reread)
+    if isinstance(encoding, Pictures):
+        originals = _eight_bit_pictures(inputs, name, encoding)
+        values = resized(originals, encoding.size)
+    else:
+        originals = None
+        values = array_rows(inputs, name, encoding)
+    names, codes = arrays.label_texts(targets, targets_name)
+    return replace(examples_of(encoding, values, names, codes, origins), originals=originals)
 
 
 def examples_of(
-    encoding: Encoding, values: Array, names: list[str], codes: Array, sources: Sequence[str]
+    encoding: Encoding, values: Array, names: list[str], codes: Array, origins: Sequence[Origin]
 ) -> Examples:
+    """Return examples whose names are in natural order. `codes` are indices into `names`."""
     limits.check(len(names), limits.NAMES, "different labels")
-    order = sorted(range(len(names)), key=lambda name: natural_key(names[name]))
-    return Examples(encoding, values, np.argsort(order)[codes], [names[i] for i in order], sources)
+    order = sorted(range(len(names)), key=lambda code: natural_key(names[code]))
+    return Examples(
+        encoding=encoding,
+        values=values,
+        labels=np.argsort(order)[codes],
+        names=[names[code] for code in order],
+        origins=origins,
+    )
 
 
 def array_rows(array: Array, name: str, encoding: Encoding) -> Array:
     """Return an array as the pictures or the rows of numbers that the encoding takes."""
     arrays.numbers(array, name)
     if isinstance(encoding, Pictures):
-        pictures = arrays.grey_levels(_as_pictures(array, name, encoding.shape), encoding.span)
-        if pictures.shape[3:] == (4,):  # what is transparent goes on white, as in a file
-            shape = (*pictures.shape[1:3], 3)
-            pictures = np.array([fitted(Image.fromarray(one), shape) for one in pictures])
-        return resized(pictures, encoding.read_shape(pictures.shape[1:3]))
+        return encoding.as_cues(_eight_bit_pictures(array, name, encoding))
     if isinstance(encoding, Table) and any(column.values for column in encoding.columns):
         raise InputError(f"This model has columns of text, so it needs a table and not {name}.")
     (size,) = encoding.shape
@@ -89,23 +95,35 @@ def array_rows(array: Array, name: str, encoding: Encoding) -> Array:
     return array.reshape(-1, size)[:, places]
 
 
-def _as_pictures(array: Array, name: str, shape: Shape) -> Array:
-    """Return (M, H, W) or with channels, also for one picture, or rows of the model's pixels."""
-    if array.ndim < 3 and array.shape[-1] == math.prod(shape):
-        return array.reshape(-1, *shape)
-    # Three axes are one picture in colour if the last is that of channels, and not a tiny width.
-    channels = array.ndim == 3 and array.shape[2] <= 4 and array.shape[1:] != shape[:2]
-    single = array.ndim == 2 or (
-        channels and (array.shape[1] > TINY or array.shape[:2] == shape[:2])
-    )
-    array = array[None] if single else array
+def _eight_bit_pictures(array: Array, name: str, encoding: Pictures) -> Array:
+    """Return an array's pictures at their own size. Transparency is laid on white, as in a file."""
+    pictures = arrays.grey_levels(_as_pictures(array, name, encoding.shape), encoding.span)
+    if pictures.shape[3:] != (4,):
+        return pictures
+    shape = (*pictures.shape[1:3], 3)
+    return np.array([fitted(Image.fromarray(picture), shape) for picture in pictures])
+
+
+def _as_pictures(array: Array, name: str, model_shape: Shape) -> Array:
+    """Return (M, H, W) or (M, H, W, channels), also for one picture or for rows of pixels."""
+    if array.ndim < 3 and array.shape[-1] == math.prod(model_shape):
+        return array.reshape(-1, *model_shape)
+    pictures = array[None] if _is_one_picture(array, model_shape) else array
     if (
-        array.ndim < 3
-        or array.shape[3:] not in ((), (1,), (3,), (4,))
-        or min(array.shape[1:3]) < min(2, *shape)
+        pictures.ndim < 3
+        or pictures.shape[3:] not in ((), (1,), (3,), (4,))
+        or min(pictures.shape[1:3]) < min(2, *model_shape)
     ):
         raise InputError(
-            f"{name} has the shape {array.shape[single:]}, "
-            "but pictures are (M, H, W) or (M, H, W, 3)."
+            f"{name} has the shape {array.shape}, but pictures are (M, H, W) or (M, H, W, 3)."
         )
-    return array[..., 0] if array.shape[3:] == (1,) else array
+    return pictures[..., 0] if pictures.shape[3:] == (1,) else pictures
+
+
+def _is_one_picture(array: Array, model_shape: Shape) -> bool:
+    """Three axes may be one picture with channels, or several grey ones that are very narrow."""
+    if array.ndim != 3:
+        return array.ndim == 2
+    if array.shape[2] > 4 or array.shape[1:] == model_shape[:2]:
+        return False
+    return bool(array.shape[1] > TALLEST_NARROW_PICTURE or array.shape[:2] == model_shape[:2])

@@ -9,7 +9,8 @@ from perceptron_cli.core.patterns import Array
 from perceptron_cli.core.pixels import stacked
 from perceptron_cli.errors import BadCue, InputError, describe
 from perceptron_cli.files import is_folder
-from perceptron_cli.inputs.encodings import Pictures
+from perceptron_cli.inputs.origin import Origin, RowOrigins
+from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.inputs.table import Table
 from perceptron_cli.listener import Listener
 from perceptron_cli.model.model import Model
@@ -17,22 +18,22 @@ from perceptron_cli.read.array_sets import array_rows
 from perceptron_cli.read.arrays import loaded
 from perceptron_cli.read.pictures.folders import SUFFIXES, TABLES, picture_files
 from perceptron_cli.read.pictures.reading import Picture, batches, read_picture, read_pictures
-from perceptron_cli.read.source import Frame, Given, Rows, TableOptions, Tabular, called
+from perceptron_cli.read.source import Frame, Given, TableOptions, Tabular, called
 
 if TYPE_CHECKING:
     from perceptron_cli.read.tables.sheet import Sheet
 
 BATCH_PIXELS = 2_000_000
-OTHER_SHAPE = 1.15  # times the model's ratio of width to height, or the other way round
+NOTABLE_STRETCH = 1.15  # A picture's ratio of width to height changes by more than this factor.
 
 
 class Cues(NamedTuple):
-    """Some cues as they were read, and what to call each."""
+    """Some cues as they were read, and where each came from."""
 
-    names: Sequence[str]
+    origins: Sequence[Origin]
     values: Array
     stretched: Sequence[int] = ()  # the rows whose pictures had quite another shape
-    among: int = 0  # the number of files that they were read with
+    file_count: int = 0  # of the picture files that they are a batch of
     sheet: "Sheet | None" = None  # the table that they are the rows of
 
 
@@ -63,7 +64,7 @@ def read_cues(
 def _picture_cues(
     paths: list[str], encoding: Pictures, listener: Listener
 ) -> Iterator[Cues | BadCue]:
-    for bad, run in groupby(read_pictures(paths, encoding.read_shape, listener), _is_error):
+    for bad, run in groupby(read_pictures(paths, encoding.cue_shape, listener), _is_error):
         if bad:
             yield from cast(Iterator[BadCue], run)
         else:
@@ -74,14 +75,18 @@ def _is_error(picture: Picture | InputError) -> bool:
     return isinstance(picture, InputError)
 
 
-def _batched(pictures: Iterator[Picture], among: int) -> Iterator[Cues]:
+def _batched(pictures: Iterator[Picture], file_count: int) -> Iterator[Cues]:
     for batch in batches(pictures, BATCH_PIXELS):
         values = stacked([picture.pixels for picture in batch])
-        ratios = (
-            one.original[1] * values.shape[1] / one.original[0] / values.shape[2] for one in batch
-        )
-        stretched = [row for row, ratio in enumerate(ratios) if max(ratio, 1 / ratio) > OTHER_SHAPE]
-        yield Cues([picture.name for picture in batch], values, stretched, among)
+        stretched = [row for row, picture in enumerate(batch) if _was_stretched(picture)]
+        yield Cues([Origin(picture.name) for picture in batch], values, stretched, file_count)
+
+
+def _was_stretched(picture: Picture) -> bool:
+    height, width = picture.pixels.shape[:2]
+    own_height, own_width = picture.original
+    stretch = (width / height) / (own_width / own_height)
+    return bool(max(stretch, 1 / stretch) > NOTABLE_STRETCH)
 
 
 def _other_cues(source: Given, model: Model, options: TableOptions, listener: Listener) -> Cues:
@@ -94,19 +99,19 @@ def _other_cues(source: Given, model: Model, options: TableOptions, listener: Li
         if isinstance(source, str) and encoding.heading and isinstance(encoding, Table):
             raise InputError(f"This model was made from a table, and {name} is an array.")
         values = array_rows(data, name, encoding)
-        cues = Cues(Rows(name, range(len(values))), values)
+        cues = Cues(RowOrigins(name, range(len(values))), values)
     elif (
         isinstance(encoding, Pictures)
         and isinstance(data, bytes)
         and _is_picture(data, name, encoding)
     ):
-        picture = read_picture(name, encoding.read_shape, data).noted(listener)
-        cues = Cues([name], picture.pixels[None])
+        picture = read_picture(name, encoding.cue_shape, data).noted(listener)
+        cues = Cues([Origin(name)], picture.pixels[None])
     else:
         from perceptron_cli.read.table_sets import read_cue_table
 
         sheet, values = read_cue_table(data, name, options, model, listener)
-        cues = Cues(Rows(name, range(1, len(values) + 1)), values, sheet=sheet)
+        cues = Cues(RowOrigins(name, range(1, len(values) + 1)), values, sheet=sheet)
     encoding.check_scale(cues.values, name)
     return cues
 

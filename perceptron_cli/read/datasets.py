@@ -9,7 +9,8 @@ from perceptron_cli.core.patterns import Array
 from perceptron_cli.errors import InputError
 from perceptron_cli.files import STANDARD_INPUT, is_folder
 from perceptron_cli.inputs.dataset import Dataset
-from perceptron_cli.inputs.encodings import Encoding, Pictures
+from perceptron_cli.inputs.encoding import Encoding
+from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.listener import Listener
 from perceptron_cli.read.array_sets import from_arrays
 from perceptron_cli.read.arrays import loaded
@@ -61,8 +62,6 @@ def _array_targets(inputs: Array, source: Source, listener: Listener) -> Array:
     if isinstance(held := loaded(source.targets), Tabular):
         from perceptron_cli.read.table_sets import targets_in
 
-        return targets_in(
-            held, called(source.targets, "targets"), len(inputs), source.table, listener
-        )
+        return targets_in(held, source, len(inputs), listener)
     source.table.refuse(name)
     return held

@@ -44,19 +44,6 @@ class Source(NamedTuple):
     adding: bool = False  # whether the pictures are to be added to an existing model
 
 
-class Rows(Sequence[str]):
-    """The names `file:0`, `file:1` and so on, made only when asked for."""
-
-    def __init__(self, file: str, numbers: range | Array) -> None:
-        self.file, self.numbers = file, numbers
-
-    def __len__(self) -> int:
-        return len(self.numbers)
-
-    def __getitem__(self, row: int) -> str:  # type: ignore[override]
-        return f"{self.file}:{self.numbers[row]}"
-
-
 def called(value: Given | None, role: str) -> str:
     """Return what a message calls a path, or data from Python."""
     return value if isinstance(value, str) else role

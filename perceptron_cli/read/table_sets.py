@@ -8,13 +8,15 @@ import numpy as np
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.inputs.dataset import Dataset
-from perceptron_cli.inputs.encodings import Encoding, Pictures
+from perceptron_cli.inputs.encoding import Encoding
+from perceptron_cli.inputs.origin import RowOrigins
+from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.inputs.table import Table
 from perceptron_cli.listener import Listener
 from perceptron_cli.model.model import Model
 from perceptron_cli.read import arrays
 from perceptron_cli.read.array_sets import array_rows, examples_of, from_arrays
-from perceptron_cli.read.source import Rows, Source, TableOptions, Tabular, called
+from perceptron_cli.read.source import Source, TableOptions, Tabular, called
 from perceptron_cli.read.tables.columns import refuse_shifted, row_ids
 from perceptron_cli.read.tables.labels import label_position, measured, read_labels
 from perceptron_cli.read.tables.reading import Read, open_sheet, read_known, read_new
@@ -24,62 +26,84 @@ from perceptron_cli.read.tables.sheet import Sheet, Text
 def from_table(
     raw: Tabular, source: Source, encoding: Encoding | None, listener: Listener
 ) -> Dataset:
+    """Read a table for a model with this encoding, or for a new model."""
     name = called(source.inputs, "inputs")
-    alone = source.targets is None
+    has_own_labels = source.targets is None
     heading = encoding.heading if encoding else None
     sheet = open_sheet(raw, name, source.table, heading, listener)
     targets = None if source.targets is None else arrays.loaded(source.targets)
     if isinstance(targets, Tabular):
-        targets = targets_in(
-            targets, called(source.targets, "targets"), sheet.rows, source.table, listener, sheet
-        )
-    pairs = targets is not None and targets.ndim > 1
+        targets = targets_in(targets, source, sheet.rows, listener, sheet)
+    are_pairs = targets is not None and targets.ndim > 1
     if heading:
-        read = read_known(sheet, heading, source.table.label, alone, listener)
+        read = read_known(sheet, heading, source.table.label, has_own_labels, listener)
     else:
-        read = read_new(
-            sheet, source.table, alone, bool(encoding or source.shape or pairs), listener
-        )
-    rows, values = np.arange(1, sheet.rows + 1), read.values
+        keep_column_order = bool(encoding or source.shape or are_pairs)
+        read = read_new(sheet, source.table, has_own_labels, keep_column_order, listener)
+    rows = np.arange(1, sheet.rows + 1)
     sheet.close()
-    if targets is not None and pairs:
-        data = from_arrays(plain_numbers(read, name), targets, source, encoding)
-        data.encoding.from_table(heading if encoding else read.heading)
-        return replace(data, sources=Rows(name, rows))
 
-    labels = read.labels or _as_text(np.asarray(targets))
+    if targets is not None and are_pairs:
+        data = from_arrays(plain_numbers(read, name), targets, source, encoding)
+    else:
+        labels = read.labels or _as_text(np.asarray(targets))
+        read, rows = _labelled_rows(read._replace(labels=labels), name, listener)
+        data = _examples(read, source, encoding, listener)
+    if encoding is None:
+        data.encoding.heading = read.heading
+    return replace(data, origins=RowOrigins(name, rows))
+
+
+def _labelled_rows(read: Read, name: str, listener: Listener) -> tuple[Read, Array]:
+    """Return the rows that have a label, and their numbers from 1."""
+    labels = read.labels
+    assert labels is not None
+    rows = np.arange(1, len(read.values) + 1)
     if len(labels.codes) != len(rows):
         raise InputError(
             f"{name} has {counted(len(rows), 'row')}, but there are {len(labels.codes):,} labels."
         )
-    if "" in labels.values:
-        kept = labels.codes != labels.values.index("")
-        if not kept.any():
-            raise InputError(f"No row of {name} has a label. Choose its column with --label.")
-        listener.note(
-            f"Left out {counted((~kept).sum(), 'row')} with no label: "
-            f"{listing(rows[~kept].tolist())}."
-        )
-        labels = Text.merged(labels.values, labels.codes[kept])
-        values = values[kept]
-        rows = rows[kept]
-    read = read._replace(values=values, ids=None if read.ids is None else read.ids[rows - 1])
-    if shape := encoding.shape if isinstance(encoding, Pictures) else source.shape:
-        if values.shape[1] != math.prod(shape[:2]):
+    if "" not in labels.values:
+        return read, rows
+    labelled = labels.codes != labels.values.index("")
+    if not labelled.any():
+        raise InputError(f"No row of {name} has a label. Choose its column with --label.")
+    unlabelled = rows[~labelled].tolist()
+    listener.note(
+        f"Left out {counted(len(unlabelled), 'row')} with no label: {listing(unlabelled)}."
+    )
+    read = read._replace(
+        values=read.values[labelled],
+        labels=Text.merged(labels.values, labels.codes[labelled]),
+        ids=None if read.ids is None else read.ids[labelled],
+    )
+    return read, rows[labelled]
+
+
+def _examples(read: Read, source: Source, encoding: Encoding | None, listener: Listener) -> Dataset:
+    """Return the rows as examples. With --size, or for a model of pictures, they are pixels."""
+    assert read.labels is not None
+    names, codes = read.labels
+    name = called(source.inputs, "inputs")
+    size = encoding.size if isinstance(encoding, Pictures) else source.shape
+    if size:
+        width = read.values.shape[1]
+        if width != math.prod(size):
             raise InputError(
-                f"{name} has {values.shape[1]:,} inputs, which are not {shape[1]}x{shape[0]} "
-                "pixels."
+                f"{name} has {width:,} inputs, which are not {size[1]}x{size[0]} pixels."
             )
-        pictures = np.ascontiguousarray(plain_numbers(read, name)).reshape(-1, *shape[:2])
-        data = from_arrays(pictures, np.array(labels.values)[labels.codes], source, encoding)
-        data.encoding.from_table(heading if encoding else read.heading)
-    else:
-        if encoding is None:
-            _suggest_size(values, listener)
-        elif not heading:
-            values = rows_for(read, name, encoding)
-        data = examples_of(encoding or Table.fitted(values, read.heading), values, *labels, ())
-    return replace(data, sources=Rows(name, rows), ids=read.ids)
+        pictures = np.ascontiguousarray(plain_numbers(read, name)).reshape(-1, *size)
+        return replace(
+            from_arrays(pictures, np.array(names)[codes], source, encoding), ids=read.ids
+        )
+
+    values = read.values
+    if encoding is None:
+        _suggest_size(values, listener)
+        encoding = Table.fitted(values, read.heading)
+    elif not encoding.heading:
+        values = rows_for(read, name, encoding)
+    return replace(examples_of(encoding, values, names, codes, ()), ids=read.ids)
 
 
 def read_cue_table(
@@ -98,14 +122,11 @@ def read_cue_table(
 
 
 def targets_in(
-    raw: Tabular,
-    targets: str,
-    count: int,
-    options: TableOptions,
-    listener: Listener,
-    inputs: Sheet | None = None,
+    raw: Tabular, source: Source, count: int, listener: Listener, inputs: Sheet | None = None
 ) -> Array:
     """Return a table's one column of labels (M,), or its columns of numbers (M, K)."""
+    targets = called(source.targets, "targets")
+    options = source.table
     sheet = open_sheet(raw, targets, options._replace(ignore=(), sheet=None), None, listener)
     among = [p for p in range(sheet.filled) if p == sheet.filled - 1 or row_ids(sheet, p) is None]
     for position in range(sheet.filled) if inputs and inputs.rows == sheet.rows else ():

@@ -1,73 +1,89 @@
-"""Views: small crops and mirror images, which show a few pictures as they might have been."""
+"""Augmentation: crops and mirror images, which show a few pictures as they might have been."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from perceptron_cli.core.marks import are_glyphs
-from perceptron_cli.core.patterns import Array, squared_distances, squared_lengths, to_patterns
-from perceptron_cli.core.pixels import Box, resized
+from perceptron_cli.core.patterns import Array, squared_distances, to_patterns
+from perceptron_cli.core.pixels import WHOLE_PICTURE, Box, resized
 from perceptron_cli.layers.layer import FixedLayer
 
-CUT = 0.1  # of the picture, from all its sides and from each in turn
-CROPS: list[Box] = [
-    (CUT, CUT, 1 - CUT, 1 - CUT),
-    (CUT, 0, 1, 1),
-    (0, 0, 1 - CUT, 1),
-    (0, CUT, 1, 1),
-    (0, 0, 1, 1 - CUT),
-]
-SWAPPED = 0.6  # a mirror image so much nearer to another name, in squares, has become that name
-SMALL_SET = 160  # examples, all of which get views. Beyond it, the time outweighs the gain
-FEW = 4  # examples of a name, which get views in a set of any size
-MOST_VIEWS = 1800  # in all, which keeps the equations small
+# Copies are so alike that fitting them exactly would magnify their differences. So this is the
+# weakest ridge for them, as a share of the features' variance.
+LEAST_RIDGE = 0.05
+SMALL_SET = 160  # All of so few examples are augmented. In larger sets the gain is not worth it.
+FEW_EXAMPLES = 4  # A name with so few is augmented in a set of any size.
+RARE_EXAMPLES = 20  # So is a name with up to so many, if another has four times as many.
+MOST_COPIES = 1800  # This keeps the equations quick to solve.
+# A mirror image has become another name if its squared distance from that name is less than this
+# share of the usual ones.
+SWAPPED = 0.6
 
 
-def views_of(
-    pictures: Array, labels: Array, layer: FixedLayer, features: Array
-) -> tuple[Array, Array]:
-    """Return views of the pictures, whose `features` are known, and the row that each shows."""
-    mirrored = _may_mirror(pictures, labels, layer, features)
-    every, flips = np.arange(len(pictures)), (1, -1)[: 1 + mirrored.any()]
-    kinds = [(box, flip) for box in [(0, 0, 1, 1), *CROPS] for flip in flips][1:]
-    views, shown = [], []
-    for box, flip in kinds[: MOST_VIEWS // len(pictures)]:
-        shown.append(every if flip == 1 else every[mirrored])
-        views.append(resized(pictures[shown[-1]], pictures.shape[1:], box)[:, :, ::flip])
-    return np.concatenate(views), np.concatenate(shown)
+@dataclass(frozen=True)
+class Augmentation:
+    crops: tuple[Box, ...] = ()
+    mirrors: bool = False
+
+    @property
+    def least_ridge(self) -> float:
+        return LEAST_RIDGE if self.crops else 0
+
+    def copies(self, pictures: Array, may_mirror: Array) -> tuple[Array, Array]:
+        """Return altered copies of the pictures, and the row of each copy's original."""
+        every_row = np.arange(len(pictures))
+        mirrored_rows = np.flatnonzero(may_mirror & self.mirrors)
+        alterations = []
+        for box in (WHOLE_PICTURE, *self.crops):
+            if box != WHOLE_PICTURE:
+                alterations.append((box, every_row, False))
+            if len(mirrored_rows):
+                alterations.append((box, mirrored_rows, True))
+
+        copies, sources = [], []
+        for box, rows, mirror in alterations[: MOST_COPIES // len(pictures)]:
+            cropped = resized(pictures[rows], pictures.shape[1:], box)
+            copies.append(cropped[:, :, ::-1] if mirror else cropped)
+            sources.append(rows)
+        return np.concatenate(copies), np.concatenate(sources)
 
 
-def scarce(labels: Array) -> Array:
-    """Return the rows that get views: those of names with few examples, or far fewer."""
+def _crop_boxes(cut: float) -> tuple[Box, ...]:
+    """Return a zoom that cuts a tenth from all sides, and crops that `cut` from each in turn."""
+    zoom = (0.1, 0.1, 0.9, 0.9)
+    return zoom, (cut, 0, 1, 1), (0, 0, 1 - cut, 1), (0, cut, 1, 1), (0, 0, 1, 1 - cut)
+
+
+NO_AUGMENTATION = Augmentation()
+SLIGHT_CROPS = Augmentation(_crop_boxes(0.1))  # Handwriting is centred, so it moves less.
+CROPS = Augmentation(_crop_boxes(0.2))
+CROPS_AND_MIRRORS = Augmentation(CROPS.crops, mirrors=True)
+
+
+def rows_to_augment(labels: Array) -> Array:
+    """Return all the rows of a small set, and else those of names that are short of examples."""
+    if len(labels) <= SMALL_SET:
+        return np.arange(len(labels))
     counts = np.bincount(labels)
+    median = np.sort(counts)[len(counts) // 2]
     # Where most names have enough, one that is a picture short of them is no worse off.
-    usual = np.sort(counts)[len(counts) // 2]
-    most = max(FEW if usual <= FEW else min(FEW, usual // 2), min(20, counts.max() // 4))
-    few = (counts <= most) | (len(labels) <= SMALL_SET)
-    rows = np.flatnonzero(few[labels])
-    return rows if len(rows) <= MOST_VIEWS else rows[:0]
+    few = FEW_EXAMPLES if median <= FEW_EXAMPLES else min(FEW_EXAMPLES, median // 2)
+    rare = min(RARE_EXAMPLES, counts.max() // 4)
+    rows = np.flatnonzero(counts[labels] <= max(few, rare))
+    return rows if len(rows) <= MOST_COPIES else rows[:0]
 
 
-def view_distance(pictures: Array, layer: FixedLayer) -> float:
-    """Return how far a small crop typically moves a picture's features."""
-    if layer.view_distance:
-        return layer.view_distance
-    pictures = pictures[:: len(pictures) // (24 if len(pictures) <= SMALL_SET else 6) + 1]
-    crops = np.concatenate([resized(pictures, pictures.shape[1:], box) for box in CROPS])
-    whole, cut = (to_patterns(layer.run(some), np.float32) for some in (pictures, crops))
-    return float(np.sqrt(squared_lengths(cut - np.tile(whole, (len(CROPS), 1)))).mean())
-
-
-def _may_mirror(pictures: Array, labels: Array, layer: FixedLayer, features: Array) -> Array:
-    """Mark the pictures to mirror: no marks, and no name that a mirror makes into another."""
-    if are_glyphs(pictures):
-        return np.zeros(len(pictures), bool)
-    plain, mirrored = (
-        to_patterns(x, np.float32) for x in (features, layer.run(pictures[:, :, ::-1]))
-    )
-    same = labels[:, None] == labels
-    after, before = squared_distances(mirrored, plain), squared_distances(plain, plain)
-    to_own, to_other, nearest = (
-        np.where(among, squares, np.inf).min(axis=1)
-        for squares, among in ((after, same), (after, ~same), (before, ~same))
-    )
-    swapped = np.bincount(labels, to_other < SWAPPED * np.minimum(to_own, nearest))
-    return np.asarray(2 * swapped <= np.bincount(labels))[labels]
+def keeps_name_in_mirror(
+    pictures: Array, labels: Array, layer: FixedLayer, features: Array
+) -> Array:
+    """Mark the pictures of all names but those that a mirror turns into another, as b into d."""
+    plain = to_patterns(features, np.float32)
+    mirrored = to_patterns(layer.run(pictures[:, :, ::-1]), np.float32)
+    same_name = labels[:, None] == labels
+    from_mirror = squared_distances(mirrored, plain)
+    mirror_to_own = np.where(same_name, from_mirror, np.inf).min(axis=1)
+    mirror_to_other = np.where(same_name, np.inf, from_mirror).min(axis=1)
+    plain_to_other = np.where(same_name, np.inf, squared_distances(plain, plain)).min(axis=1)
+    swapped = mirror_to_other < SWAPPED * np.minimum(mirror_to_own, plain_to_other)
+    mostly_swapped = 2 * np.bincount(labels, swapped) > np.bincount(labels)
+    return np.asarray(~mostly_swapped[labels])

@@ -1,157 +1,166 @@
-"""Choose how a recogniser sees its examples: as marks, grey or colour, and through what layer."""
+"""List the ways in which a recogniser could see its examples. `selection.py` chooses one."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 
-import numpy as np
-
-from perceptron_cli.core.features import Features
-from perceptron_cli.core.marks import are_marks, are_solid
-from perceptron_cli.core.patterns import Array, squared_distances, squared_lengths, to_patterns
-from perceptron_cli.core.pixels import RECOGNISER_PIXELS, grey
-from perceptron_cli.core.ridge import one_hot
-from perceptron_cli.inputs.dataset import Dataset
-from perceptron_cli.inputs.encodings import Marks, Pictures
-from perceptron_cli.inputs.groups import Groups, ranks
+from perceptron_cli.core.marks import are_marks
+from perceptron_cli.core.patterns import Array
+from perceptron_cli.core.pixels import RECOGNISER_PIXELS, grey, is_colour
+from perceptron_cli.inputs.distinctions import loses_distinctions
+from perceptron_cli.inputs.encoding import Encoding
+from perceptron_cli.inputs.pictures import Handwriting, Pictures
+from perceptron_cli.layers import pretrained
+from perceptron_cli.layers.kinds import LayerSpec
 from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.layers.none import NoLayer
-from perceptron_cli.layers.pretrained import SIDE, PretrainedLayer
-from perceptron_cli.layers.weights import NoWeights
-from perceptron_cli.listener import Listener
-from perceptron_cli.model.settings import Settings
-from perceptron_cli.recogniser.solving import TRIAL_EXAMPLES, Choice, choose
+from perceptron_cli.layers.patches import PatchLayer
+from perceptron_cli.layers.pretrained import PretrainedLayer
+from perceptron_cli.layers.random import RandomUnits, SharpRandomUnits, SmoothRandomUnits
+from perceptron_cli.layers.steps import StepUnits
+from perceptron_cli.model.model import Model
+from perceptron_cli.recogniser.augmentation import (
+    CROPS,
+    CROPS_AND_MIRRORS,
+    NO_AUGMENTATION,
+    SLIGHT_CROPS,
+    Augmentation,
+    rows_to_augment,
+)
+from perceptron_cli.recogniser.task import Task
 
-MARKS_SLACK = 0.02  # marks are centred unless that costs more mistakes than this, beyond luck
-FIRM_RIDGE = 1.5  # times the variance of the pretrained features
-FALLS_SHORT = 0.05  # the share of mistakes at which the pretrained layer is tried
-ALIKE = 0.1  # of their contrast, and of their former distance: two names so near are confused
-
-
-def is_open(data: Dataset, settings: Settings) -> bool:
-    """Say whether the examples could be seen in another form than the one they were read in."""
-    return data.values.ndim > 2 and (
-        data.values.ndim == 4 or bool(settings.colour) or are_marks(data.values)
-    )
-
-
-def inputs_of(data: Dataset, rows: Array | slice, groups: Groups) -> Array:
-    """Return the inputs for these rows. A table's were already encoded to find its groups."""
-    return groups.inputs if data.values.ndim == 2 else data.encoding.encode_kept(data.values[rows])
-
-
-def forms(data: Dataset, settings: Settings) -> Iterator[Dataset]:
-    """Yield the examples in each encoding worth trying, the one that asks least of a cue first."""
-    plain = data.encoding
-    if type(plain) is not Pictures or data.embedding:
-        yield data
-        return
-    height, width = plain.shape[:2]
-    colour = _may_use_colour(data, settings)
-    if not settings.colour:
-        if are_marks(data.values) and not settings.request().pretrained:
-            marks = Marks(plain.shape, plain.span, plain.binarize).from_table(plain.heading)
-            batches = data.reread(data.sources, marks) if data.reread else [data.values]
-            values = np.concatenate([marks.kept(batch) for batch in batches])
-            things = data.values.ndim == 4 and are_solid(values)  # their colour may matter later
-            if not things and not _confuses(values, data.values, data.labels):
-                yield replace(data, encoding=marks, values=values)
-        if not (colour and _confuses(grey(data.values), data.values, data.labels)):
-            yield replace(data, encoding=plain.in_shape(height, width))
-    if colour:
-        yield replace(data, encoding=plain.in_shape(height, width, 3))
+# A preference is the factor by which a candidate's held-out loss may exceed another's. It stands
+# for an assumption about new cues that a few examples cannot test.
+HANDWRITING_PREFERENCE = 1.5  # Marks will come in other inks, sizes and places.
+PRETRAINED_PREFERENCE = 1.25  # A built-in layer that does as well on a few photos was lucky.
+MOST_STEP_COLUMNS = 300  # In a wider table, each column would get too few cuts.
+MOST_FLAT_PIXELS = 0.3  # In a drawing, a larger share of the pixels equal the one above them.
 
 
-def chosen(
-    data: Dataset, rows: Array | slice, groups: Groups, settings: Settings, listener: Listener
-) -> tuple[Dataset, Choice]:
-    """Return the examples in the best form, and the best layer and ridge for these `rows` of it."""
-    request = settings.request()
-    if data.embedding or request.pretrained:
-        layer = data.embedding.layer if data.embedding else request.candidates(data.values, 0)[0]
-        return _pretrained(data, layer, rows, groups, settings, listener)
-    trials: list[tuple[Dataset, Choice]] = []
-    for form in forms(data, settings):
-        inputs = inputs_of(form, rows, groups)
-        trials.append(
-            (form, choose(request.candidates(inputs, settings.seed), inputs, groups, settings))
-        )
-        if not trials[-1][1].mistakes:
-            break
-    form, choice = min(trials, key=lambda trial: (trial[1].mistakes > 0, trial[1].loss))
-    luck = min(0.25, 2 / min(len(inputs), TRIAL_EXAMPLES[0])) + choice.mistakes / 4
-    if (
-        isinstance(trials[0][0].encoding, Marks)
-        and trials[0][1].mistakes <= choice.mistakes + luck + MARKS_SLACK
-    ):
-        return trials[0]
-    if (
-        request.option == "auto"
-        and choice.mistakes > FALLS_SHORT
-        and data.reread
-        and _are_photos(data.values)
-    ):
-        try:
-            other = _pretrained(data, PretrainedLayer(None), rows, groups, settings, listener)
-            return other if other[1].loss < choice.loss else (form, choice)
-        except NoWeights as error:
-            listener.note(
-                f"{error} Going on with the built-in layers, which name photos less well."
-            )
-    return form, choice
+class Cost(Enum):
+    """The more a candidate costs, the worse the best so far must be before it is tried."""
+
+    FREE = auto()
+    SOME_TIME = auto()
+    DOWNLOAD = auto()
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One way from an example to the features that the output units weigh."""
+
+    encoding: Encoding  # Its shape is the size of the input.
+    layer: LayerSpec | FixedLayer
+    augmentation: Augmentation = NO_AUGMENTATION
+    cost: Cost = Cost.FREE
+    preference: float = 1.0
+
+
+def candidates_for(task: Task, start: Model | None = None) -> list[Candidate]:
+    """Return the candidates in the order in which they are to be tried."""
+    if start:  # Training goes on with what was chosen before.
+        return [Candidate(start.encoding, start.fixed)]
+    encoding = task.examples.encoding
+    asked = task.settings.hidden_option.fixed
+    if asked:
+        asked.check_takes(encoding.shape)
+    if not isinstance(encoding, Pictures):
+        return [Candidate(encoding, layer) for layer in _layers_for_rows(encoding, asked)]
+    if asked and asked.kind is PretrainedLayer:
+        return [_pretrained(task, encoding, asked)]
+
+    built_in = _built_in_candidates(task, encoding, asked or LayerSpec(PatchLayer))
+    if asked or not are_photos(task.examples.values):
+        return built_in
+    if task.can_compare:
+        return [*built_in, _pretrained(task, encoding, LayerSpec(PretrainedLayer))]
+    # With nothing to measure, the first candidate is used. For photos, that must be the strongest.
+    layer = PretrainedLayer(None, side=pretrained.FULL_SIDE)
+    return [_pretrained(task, encoding, layer, layer.side), *built_in]
+
+
+def _layers_for_rows(encoding: Encoding, asked: LayerSpec | None) -> list[LayerSpec]:
+    kernels = (RandomUnits, SmoothRandomUnits, SharpRandomUnits)
+    if asked and asked.kind is RandomUnits:
+        return [LayerSpec(kernel, asked.argument) for kernel in kernels]
+    if asked:
+        return [asked]
+    layers = [LayerSpec(NoLayer), *(LayerSpec(kernel) for kernel in kernels)]
+    if encoding.shape[0] <= MOST_STEP_COLUMNS:
+        layers.append(LayerSpec(StepUnits))
+    return layers
+
+
+def _built_in_candidates(task: Task, stored: Pictures, layer: LayerSpec) -> list[Candidate]:
+    # To any layer but patches, a crop is an unrelated input.
+    augments = layer.kind is PatchLayer and len(rows_to_augment(task.labels)) > 0
+    candidates = []
+    for place, encoding in enumerate(_picture_encodings(task, stored)):
+        plain = Candidate(encoding, layer, cost=Cost.FREE if place == 0 else Cost.SOME_TIME)
+        if isinstance(encoding, Handwriting):
+            augmentation = SLIGHT_CROPS if augments else NO_AUGMENTATION
+            preference = HANDWRITING_PREFERENCE
+            candidates.append(replace(plain, augmentation=augmentation, preference=preference))
+        elif augments:
+            candidates.append(replace(plain, augmentation=CROPS_AND_MIRRORS))
+            candidates.append(replace(plain, augmentation=CROPS))
+        else:
+            candidates.append(plain)
+    return candidates
+
+
+def _picture_encodings(task: Task, stored: Pictures) -> list[Pictures]:
+    """Return handwriting, grey and colour, as far as they apply.
+
+    Each ignores less of a picture than the one before, and so asks more of a cue.
+    """
+    if isinstance(stored, Handwriting):  # Only the centred marks were stored.
+        return [stored]
+    pictures = task.examples.values
+    in_colour = stored.variant(stored.size, colour=True)
+    if task.settings.colour:
+        return [in_colour]
+
+    encodings: list[Pictures] = [stored.as_handwriting()] if are_marks(pictures) else []
+    encodings.append(stored.variant(stored.size, colour=False))
+    if _may_use_colour(task, stored):
+        if len(task.counts) == 1:  # One name cannot show that its colour does not matter.
+            return [in_colour]
+        encodings.append(in_colour)
+    if task.counts.min() > 1:
+        return encodings
+
+    # A name's only picture cannot be held out to show what a simpler encoding loses.
+    *simpler, fullest = encodings
+    reference = pictures if fullest.in_colour else grey(pictures)
+    lossless = [
+        encoding
+        for encoding in simpler
+        if not loses_distinctions(task.inputs(encoding), reference, task.labels)
+    ]
+    return [*lossless, fullest]
 
 
 def _pretrained(
-    data: Dataset,
-    layer: FixedLayer,
-    rows: Array | slice,
-    groups: Groups,
-    settings: Settings,
-    listener: Listener,
-) -> tuple[Dataset, Choice]:
-    assert isinstance(data.encoding, Pictures)
-    colour = _may_use_colour(data, settings)
-    if not data.embedding:
-        data = data.embedded(
-            layer, data.encoding.in_shape(*(SIDE, SIDE, 3)[: 2 + colour]), listener
-        )
-    assert data.embedding is not None
-    features = data.embedding.features[rows]
-    choice = choose([NoLayer(features.shape[1:])], features, groups, settings)
-    # Its features are made for telling things apart, and do best under a firm ridge.
-    return data, choice._replace(
-        ridge=max(choice.ridge, FIRM_RIDGE * float(features.var(axis=0).mean())),
-        layer=layer,
-        inputs=data.values[rows],
-        features=Features.of(features),
-    )
+    task: Task, stored: Pictures, layer: LayerSpec | FixedLayer, side: int = pretrained.SIDE
+) -> Candidate:
+    if earlier := task.examples.derived.get((Pictures.kind, PretrainedLayer.kind)):
+        return Candidate(
+            earlier.encoding, earlier.layer, preference=PRETRAINED_PREFERENCE
+        )  # A model that is edited has its outputs.
+    encoding = stored.variant((side, side), colour=_may_use_colour(task, stored))
+    return Candidate(encoding, layer, cost=Cost.DOWNLOAD, preference=PRETRAINED_PREFERENCE)
 
 
-def _may_use_colour(data: Dataset, settings: Settings) -> bool:
-    assert isinstance(data.encoding, Pictures)
-    has_colour = data.values.ndim == 4 and not data.encoding.binarize
-    return has_colour if settings.colour is None else settings.colour
+def _may_use_colour(task: Task, stored: Pictures) -> bool:
+    if task.settings.colour is not None:
+        return task.settings.colour
+    return is_colour(task.examples.values) and not stored.binarize
 
 
-def _are_photos(pictures: Array) -> bool:
+def are_photos(pictures: Array) -> bool:
     """Photos are in colour, are larger than icons, and have few areas of one flat colour."""
-    if pictures.ndim < 4 or pictures.shape[1] * pictures.shape[2] < 0.9 * RECOGNISER_PIXELS:
+    if not is_colour(pictures) or pictures.shape[1] * pictures.shape[2] < 0.9 * RECOGNISER_PIXELS:
         return False
-    some = pictures[:: len(pictures) // 50 + 1]
-    return bool((some[:, 1:] == some[:, :-1]).all(axis=3).mean() < 0.3)
-
-
-def _confuses(simpler: Array, pictures: Array, labels: Array) -> bool:
-    """Say whether two names would look the same on average that did not before.
-
-    Left-out examples cannot show that where a name has only one.
-    """
-    rows = np.flatnonzero(ranks(labels, np.arange(len(labels))) < 20)
-    rows = rows[labels[rows] < 500]
-    shares = one_hot(labels[rows], labels[rows].max() + 1)
-
-    def apart(some: Array) -> Array:
-        means = (shares / shares.sum(axis=0)).T @ to_patterns(some[rows], np.float32)
-        contrasts = squared_lengths(means - means.mean(axis=1, keepdims=True))
-        return np.asarray(squared_distances(means, means) / (contrasts[:, None] + contrasts + 1e-3))
-
-    return bool((apart(simpler) + 1e-4 < ALIKE * np.minimum(apart(pictures), 0.5)).any())
+    sample = pictures[:: len(pictures) // 50 + 1]
+    like_the_pixel_above = (sample[:, 1:] == sample[:, :-1]).all(axis=3)
+    return bool(like_the_pixel_above.mean() < MOST_FLAT_PIXELS)

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from perceptron_cli.core.patterns import CACHED, blocks
-from perceptron_cli.errors import InputError
+from perceptron_cli.errors import BadCue, InputError
 from perceptron_cli.files import replacing
 from perceptron_cli.model.answers import Answer
+from perceptron_cli.write.answer_writer import AnsweredBatch, AnswerWriter
 from perceptron_cli.write.signature import ANSWER_TITLES
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ FORMULA_START = re.compile(r"[\t\r]|\s*[-+=@]")
 SIGNED_VALUE = re.compile(r"[-+][0-9]+([.,][0-9]+)*([eE][-+]?[0-9]+)?|-[0-9]+:[0-9]{2}:[0-9]{2}|-")
 
 
-class AnswerTable:
+class AnswerTable(AnswerWriter):
     """Gathers the answers, and writes them as one CSV or TSV file at the end."""
 
     def __init__(self, path: Path) -> None:
@@ -32,8 +33,14 @@ class AnswerTable:
         self.answers: list[Answer | str] = []  # A string names a cue that could not be read.
         self.sheet: Sheet | None = None
 
-    def add(self, answers: Sequence[Answer | str], sheet: "Sheet | None") -> None:
-        """Take a batch of answers, and the table whose rows they answer, if there is one."""
+    def write(self, batch: AnsweredBatch) -> None:
+        self._add(batch.answers, batch.cues.sheet)
+
+    def write_error(self, error: BadCue) -> None:
+        self._add([error.cue], None)
+
+    def _add(self, answers: Sequence[Answer | str], sheet: "Sheet | None") -> None:
+        """Take some answers, and the table whose rows they answer, if there is one."""
         if self.answers and sheet is not self.sheet:
             raise InputError(
                 f"{self.path} holds one table's rows. Give that table as the only cue."

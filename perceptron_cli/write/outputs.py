@@ -1,8 +1,7 @@
-"""Where `recall -o` puts the network's outputs."""
+"""The writers of `recall -o`: the network's outputs as pictures, or as an array."""
 
 import io
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,72 +11,98 @@ import numpy as np
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.core.pixels import grey
 from perceptron_cli.errors import InputError
-from perceptron_cli.write import safeguards as files
+from perceptron_cli.files import STANDARD_INPUT, replacing
+from perceptron_cli.inputs.origin import Origin
+from perceptron_cli.write import safeguards
+from perceptron_cli.write.answer_writer import AnsweredBatch, AnswerWriter
+from perceptron_cli.write.model_outputs import ModelOutputs
 from perceptron_cli.write.signature import SIGNATURE, is_signed
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".pgm", ".webp")
-# `AnswerTable` writes the tables. They are here so that an error lists all that -o takes.
-OUTPUT_SUFFIXES = (*PICTURE_SUFFIXES, ".npy", ".csv", ".tsv")
-# A cue is called face.png, or rows.npy:3 if it is a row of a file.
-CUE_SUFFIX = re.compile(r"\.[^.:]*(?=:|$)")
+TABLE_SUFFIXES = (".csv", ".tsv")
+OUTPUT_SUFFIXES = (*PICTURE_SUFFIXES, ".npy", *TABLE_SUFFIXES)
 
 
-class Destination:
-    """A picture file for one cue, an `.npy` file with a row for each, or a folder of pictures."""
+def output_writer(
+    option: str, inputs: Sequence[str], force: bool, outputs: ModelOutputs
+) -> AnswerWriter:
+    """Return the writer for `-o option`. `inputs` are the model's file, and then the cues."""
+    if option in ("", "-"):
+        raise InputError("-o needs the name of a file or a folder. The answers go to stdout.")
+    path = Path(option)
+    if option.endswith(("/", os.sep)) or path.is_dir() or not path.suffix:
+        return PictureFolder(path, inputs, outputs)
+    safeguards.check_output(path, OUTPUT_SUFFIXES, inputs, force)
+    if path.suffix.lower() in TABLE_SUFFIXES:
+        from perceptron_cli.write.answer_table import AnswerTable
 
-    def __init__(self, option: str, model: str, cues: Sequence[str], force: bool) -> None:
-        if option in ("", "-"):
-            raise InputError("-o needs the name of a file or a folder. The answers go to stdout.")
-        self.path = Path(option)
-        self.is_folder = (
-            option.endswith(("/", os.sep)) or self.path.is_dir() or not self.path.suffix
-        )
-        self.numbers = not self.is_folder and self.path.suffix.lower() == ".npy"
-        self.rows: list[Array] = []  # for the .npy file
+        return AnswerTable(path)
+    if path.suffix.lower() == ".npy":
+        return ArrayFile(path, outputs)
+    return PictureFile(path, len(inputs) - 1, outputs)
 
-        inputs = [model, *cues]
-        self._input_identities = files.identities(inputs) if self.path.is_dir() else set()
-        self._names_written: set[str] = set()
 
-        if not self.is_folder:
-            files.check_output(self.path, OUTPUT_SUFFIXES, inputs, force)
-        elif self.path.is_dir():
-            files.check_writable(self.path / "output.png")
-        elif self.path.exists():
-            raise InputError(f"Cannot write pictures into {option}: it is not a folder.")
-        else:
-            files.check_writable(self.path)
-        self.check_room(len(cues))
+class ArrayFile(AnswerWriter):
+    """An `.npy` file with a row for each cue, known or not."""
 
-    def check_room(self, cues: int) -> None:
-        """Refuse several cues for one picture file."""
-        if cues > 1 and not (self.is_folder or self.numbers):
-            raise InputError(f"{self.path} holds one picture. For more cues, give -o a folder.")
+    def __init__(self, path: Path, outputs: ModelOutputs) -> None:
+        self.path = path
+        self.outputs = outputs
+        self.batches: list[Array] = []
 
-    def add_picture(self, cue: str, picture: Array) -> None:
-        """Write the output for one cue."""
-        if picture.ndim < 2:
-            raise InputError("This model's outputs are numbers, so -o must name an .npy file.")
-        path = self.path
-        if self.is_folder:
-            self.path.mkdir(exist_ok=True)
-            path = self._claim_path(cue)
-        with files.replacing(path) as file:
-            file.write(_signed_picture(picture, path.suffix.lower()))
+    def write(self, batch: AnsweredBatch) -> None:
+        self.batches.append(self.outputs.numbers(batch.arrays))
 
     def finish(self) -> None:
-        """Write the rows of numbers, if there are any."""
-        if self.rows:
-            files.save_array(self.path, np.concatenate(self.rows))
+        if self.batches:
+            safeguards.save_array(self.path, np.concatenate(self.batches))
 
-    def _claim_path(self, cue: str) -> Path:
+
+class PictureFile(AnswerWriter):
+    """The output for one cue, if that cue is known."""
+
+    def __init__(self, path: Path, cue_count: int, outputs: ModelOutputs) -> None:
+        self.path = path
+        self.outputs = outputs
+        self._check_room(cue_count)
+
+    def write(self, batch: AnsweredBatch) -> None:
+        self._check_room(len(batch.cues.origins))
+        if batch.answers[0].name is not None:
+            _save_picture(self.path, self.outputs.shown(batch.arrays, 0))
+
+    def _check_room(self, cue_count: int) -> None:
+        if cue_count > 1:
+            raise InputError(f"{self.path} holds one picture. For more cues, give -o a folder.")
+
+
+class PictureFolder(AnswerWriter):
+    """A picture for each known cue, which is named after the cue."""
+
+    def __init__(self, folder: Path, inputs: Sequence[str], outputs: ModelOutputs) -> None:
+        if folder.exists() and not folder.is_dir():
+            raise InputError(f"Cannot write pictures into {folder}: it is not a folder.")
+        safeguards.check_writable(folder / "output.png" if folder.exists() else folder)
+        self.folder = folder
+        self.outputs = outputs
+        self._input_identities = safeguards.identities(inputs) if folder.exists() else set()
+        self._names_written: set[str] = set()
+
+    def write(self, batch: AnsweredBatch) -> None:
+        for row, answer in enumerate(batch.answers):
+            if answer.name is not None:
+                _save_picture(
+                    self._claim_path(answer.origin), self.outputs.shown(batch.arrays, row)
+                )
+
+    def _claim_path(self, origin: Origin) -> Path:
         """Return a path in the folder that is named after the cue, and numbered if need be."""
-        stem = _output_stem(cue)
-        path = self.path / f"{stem}.png"
+        stem = _output_stem(origin)
+        path = self.folder / f"{stem}.png"
         number = 1
         while not self._may_write(path):
             number += 1
-            path = self.path / f"{stem}-{number}.png"
+            path = self.folder / f"{stem}-{number}.png"
         self._names_written.add(path.name.casefold())
         return path
 
@@ -87,15 +112,22 @@ class Destination:
             return False
         if not path.exists():
             return True
-        is_input = files.identity(path) in self._input_identities
+        is_input = safeguards.identity(path) in self._input_identities
         return path.is_file() and not is_input and is_signed(path)
 
 
-def _output_stem(cue: str) -> str:
-    """Return face for photos/face.png, and rows-3 for rows.npy:3."""
-    if cue == files.STANDARD_INPUT:
-        return "stdin"
-    return CUE_SUFFIX.sub("", Path(cue).name).replace(":", "-")
+def _output_stem(origin: Origin) -> str:
+    """Return face for photos/face.png, and rows-3 for row 3 of rows.npy."""
+    stem = "stdin" if origin.file == STANDARD_INPUT else Path(origin.file).stem.replace(":", "-")
+    return stem if origin.row is None else f"{stem}-{origin.row}"
+
+
+def _save_picture(path: Path, output: Array) -> None:
+    if output.ndim < 2:
+        raise InputError("This model's outputs are numbers, so -o must name an .npy file.")
+    path.parent.mkdir(exist_ok=True)
+    with replacing(path) as file:
+        file.write(_signed_picture(output, path.suffix.lower()))
 
 
 def _signed_picture(picture: Array, suffix: str) -> bytes:

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from perceptron_cli.errors import InputError
-from perceptron_cli.files import STANDARD_INPUT as STANDARD_INPUT
-from perceptron_cli.files import replacing as replacing
+from perceptron_cli.files import STANDARD_INPUT, replacing
 from perceptron_cli.write.signature import NPY_PADDING, is_signed
 
 if TYPE_CHECKING:

@@ -8,10 +8,11 @@ from pathlib import Path
 from perceptron_cli.errors import InputError
 from perceptron_cli.files import replacing
 from perceptron_cli.inputs.folder_names import UNKNOWN, folder_name
+from perceptron_cli.write.answer_writer import AnsweredBatch, AnswerWriter
 from perceptron_cli.write.safeguards import check_writable
 
 
-class Sorter:
+class Sorter(AnswerWriter):
     """Copies pictures into a folder, which has a sub-folder for each name."""
 
     def __init__(self, folder: Path) -> None:
@@ -22,7 +23,11 @@ class Sorter:
         check_writable(nearest / "-")
         self.folder = folder
 
-    def add(self, cue: str, name: str | None) -> None:
+    def write(self, batch: AnsweredBatch) -> None:
+        for answer in batch.answers:
+            self._copy(answer.cue, answer.name)
+
+    def _copy(self, cue: str, name: str | None) -> None:
         """Copy the picture to the sub-folder of this name, or to `unknown` if it has none."""
         source = Path(cue)
         if not source.is_file():

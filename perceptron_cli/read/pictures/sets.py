@@ -1,7 +1,8 @@
 """Turn folders of pictures and of cards into a dataset."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,15 +11,31 @@ from perceptron_cli.core.patterns import Array, Shape
 from perceptron_cli.core.pixels import RECOGNISER_PIXELS, shrunk, stacked
 from perceptron_cli.errors import InputError
 from perceptron_cli.inputs.dataset import Album, Dataset, Pairs
-from perceptron_cli.inputs.encodings import Encoding, Pictures
-from perceptron_cli.listener import SILENT, Listener
+from perceptron_cli.inputs.encoding import Encoding
+from perceptron_cli.inputs.origin import Origin
+from perceptron_cli.inputs.pictures import Pictures
+from perceptron_cli.listener import Listener
 from perceptron_cli.read.pictures import folders
-from perceptron_cli.read.pictures.layouts import labelled_files, listed_files, named_files
-from perceptron_cli.read.pictures.reading import batches, every_picture, median_shape, picture_shape
+from perceptron_cli.read.pictures.layouts import Named, labelled_files, listed_files, named_files
+from perceptron_cli.read.pictures.reading import (
+    every_picture,
+    median_shape,
+    picture_shape,
+    read_picture,
+)
 from perceptron_cli.read.source import Source, called
 
-BATCH_PIXELS = 750_000  # which are 32 photos for the pretrained layer
-CARD_PIXELS = 512 * 512
+CARD_PIXELS = 512 * 512  # A larger card is shrunk.
+SIZE_SAMPLE = 32  # The usual size is the median of about so many pictures.
+
+
+class PictureFile(NamedTuple):
+    """An original picture, which can be read again for another encoding."""
+
+    path: str
+
+    def read(self, encoding: Pictures) -> Array:
+        return read_picture(self.path, encoding.cue_shape).pixels
 
 
 def read_folders(
@@ -28,83 +45,111 @@ def read_folders(
     folder = called(source.inputs, "inputs")
     if encoding is not None and not isinstance(encoding, Pictures):
         raise InputError(f"This model was made from numbers, and {folder} holds pictures.")
-    targets = source.targets
-    if isinstance(source.inputs, np.ndarray):
-        (groups, album), targets = listed_files(source.inputs, targets), None
-    elif not isinstance(targets, str | None):
-        raise InputError(
-            f"{folder} holds pictures, so TARGETS must be a folder of cards or a table."
-        )
-    elif (
-        targets
-        and os.path.isdir(folder)
-        and not (os.path.isdir(targets) or folders.SUFFIXES.search(targets))
-    ):
-        (groups, album), targets = labelled_files(folder, targets, source.table, listener), None
-    else:
-        source.table.refuse(folder)
-        groups, album = named_files(
-            folder,
-            known,
-            bool(targets) or source.pairing == "order",
-            listener,
-            adding=source.adding,
-        )
-    limits.check(len(groups), limits.NAMES, f"names in {folder}")
-    names, cards = list(groups), []
-    if targets:
-        card_groups, nested = named_files(targets, (), True, listener)
-        if nested:
-            raise InputError(f"{source.targets} must hold one card for each name, not sub-folders.")
-        card_files = {name: path for name, (path,) in card_groups.items()}
-        shown = {n: os.path.dirname(paths[0]) if album else paths[0] for n, paths in groups.items()}
-        card_names = folders.paired(shown, card_files, source.pairing, listener)
-        cards = _cards([card_files[name] for name in card_names], listener)
-        names = names if album else card_names
+    named, card_folder = _find_pictures(source, known, listener)
+    limits.check(len(named.files), limits.NAMES, f"names in {folder}")
+    names = list(named.files)
+    cards = []
+    if card_folder:
+        card_files = _find_cards(card_folder, named, source.pairing, listener)
+        cards = _read_cards([path for _, path in card_files], listener)
+        if not named.album:  # A pair is named by its card.
+            names = [name for name, _ in card_files]
 
-    paths = [path for group in groups.values() for path in group]
-    chosen = not (encoding or source.shape)
-    pixels = RECOGNISER_PIXELS if album else source.pair_pixels
-    shape = encoding.shape[:2] if encoding else source.shape or shrunk(_usual_shape(paths), pixels)
-    limits.check(
-        len(paths) * shape[0] * shape[1], limits.FILE_BYTES, "pixels in all", "Try --size."
+    paths = [path for group in named.files.values() for path in group]
+    size_is_ours = encoding is None and source.shape is None
+    if encoding is None:
+        pixels = RECOGNISER_PIXELS if named.album else source.pair_pixels
+        size = source.shape or shrunk(_usual_size(paths), pixels)
+        encoding = Pictures(size, binarize=source.binarize)
+    values, own_sizes = _read_pictures(paths, encoding, listener)
+    _note_resizing(own_sizes, encoding.size, named, size_is_ours, listener)
+
+    dataset_type = Album if named.album else Pairs
+    data = dataset_type(
+        encoding=encoding,
+        values=values,
+        labels=np.repeat(np.arange(len(names)), [len(group) for group in named.files.values()]),
+        names=names,
+        origins=[Origin(path) for path in paths],
+        originals=None if own_sizes == {encoding.size} else [PictureFile(path) for path in paths],
     )
-    encoding = encoding or Pictures(shape, binarize=source.binarize)
-    pictures: list[Array] = []
-    originals: set[Shape] = set()
-    for batch in batches(every_picture(paths, encoding.read_shape, listener), BATCH_PIXELS):
-        pictures += list(encoding.kept(stacked([picture.pixels for picture in batch])))
-        originals.update(picture.original for picture in batch)
-        listener.progress("Reading", len(pictures), len(paths))
-    values = stacked(pictures)
-    pictures.clear()
-    size = f"{shape[1]}x{shape[0]}"
-    if len(originals) > 1 and album and chosen:  # its size then depends on the layer
-        listener.note(f"The pictures have {len(originals)} sizes, and are brought to one.")
-    elif len(originals) > 1:
-        listener.note(f"The pictures have {len(originals)} sizes. All are now {size}.")
-    elif originals != {shape} and chosen and not album:
-        listener.note(f"The pictures were shrunk to {size}. Choose another with --size.")
-    labels = np.repeat(np.arange(len(names)), [len(group) for group in groups.values()])
-    data = (Album if album else Pairs)(encoding, values, labels, names, paths, reread=_reread)
     return data.with_cards(cards).in_order()
 
 
-def _reread(paths: Sequence[str], encoding: Pictures) -> Iterator[Array]:
-    for batch in batches(every_picture(paths, encoding.read_shape, SILENT), BATCH_PIXELS):
-        yield stacked([picture.pixels for picture in batch])
+def _find_pictures(
+    source: Source, known: Sequence[str], listener: Listener
+) -> tuple[Named, str | None]:
+    """Return each name's files, and TARGETS if that holds cards and not labels."""
+    folder = called(source.inputs, "inputs")
+    targets = source.targets
+    if isinstance(source.inputs, np.ndarray):
+        return listed_files(source.inputs, targets), None
+    if not isinstance(targets, str | None):
+        raise InputError(
+            f"{folder} holds pictures, so TARGETS must be a folder of cards or a table."
+        )
+    if targets and os.path.isdir(folder):
+        holds_cards = os.path.isdir(targets) or folders.SUFFIXES.search(targets)
+        if not holds_cards:
+            return labelled_files(folder, targets, source.table, listener), None
+    source.table.refuse(folder)
+    by_stem = bool(targets) or source.pairing == "order"
+    return named_files(folder, known, by_stem, listener, adding=source.adding), targets
 
 
-def _usual_shape(paths: list[str]) -> Shape:
-    """Return the median height and width of a sample."""
-    return median_shape([picture_shape(path) for path in paths[:: len(paths) // 32 + 1]])
+def _find_cards(
+    card_folder: str, named: Named, pairing: str, listener: Listener
+) -> list[tuple[str, str]]:
+    """Return the name and the path of the card for each of the names in `named`."""
+    cards = named_files(card_folder, (), True, listener)
+    if cards.album:
+        raise InputError(f"{card_folder} must hold one card for each name, not sub-folders.")
+    card_paths = {name: path for name, (path,) in cards.files.items()}
+    input_paths = {
+        name: os.path.dirname(paths[0]) if named.album else paths[0]
+        for name, paths in named.files.items()
+    }
+    card_names = folders.paired(input_paths, card_paths, pairing, listener)
+    return [(name, card_paths[name]) for name in card_names]
 
 
-def _cards(paths: list[str], listener: Listener) -> list[Array]:
+def _read_cards(paths: list[str], listener: Listener) -> list[Array]:
     """Read cards at their own size, unless that is huge, and never crop or squeeze one."""
-    pictures = list(every_picture(paths, lambda shape: (*shrunk(shape, CARD_PIXELS), 3), listener))
+    pictures = list(every_picture(paths, lambda size: (*shrunk(size, CARD_PIXELS), 3), listener))
     height, width = np.max([picture.pixels.shape[:2] for picture in pictures], axis=0).tolist()
     limits.check(len(paths) * height * width, limits.FILE_BYTES, "pixels in all the cards")
     if {picture.original for picture in pictures} != {(height, width)}:
         listener.note(f"The cards were fitted, whole, onto {width}x{height} pixels.")
     return [stacked([picture.pixels])[0] for picture in pictures]
+
+
+def _usual_size(paths: list[str]) -> Shape:
+    return median_shape([picture_shape(path) for path in paths[:: len(paths) // SIZE_SAMPLE + 1]])
+
+
+def _read_pictures(
+    paths: list[str], encoding: Pictures, listener: Listener
+) -> tuple[Array, set[Shape]]:
+    """Return the pictures at the encoding's size, and the sizes that they had in their files."""
+    height, width = encoding.size
+    limits.check(len(paths) * height * width, limits.FILE_BYTES, "pixels in all", "Try --size.")
+    pictures = []
+    own_sizes = set()
+    for picture in every_picture(paths, encoding.stored_shape, listener):
+        pictures.append(picture.pixels)
+        own_sizes.add(picture.original)
+        listener.progress("Reading", len(pictures), len(paths))
+    return stacked(pictures), own_sizes
+
+
+def _note_resizing(
+    own_sizes: set[Shape], size: Shape, named: Named, size_is_ours: bool, listener: Listener
+) -> None:
+    size_text = f"{size[1]}x{size[0]}"
+    if named.album and size_is_ours:  # The final size depends on the layer that will be chosen.
+        if len(own_sizes) > 1:
+            listener.note(f"The pictures have {len(own_sizes)} sizes, and are brought to one.")
+    elif len(own_sizes) > 1:
+        listener.note(f"The pictures have {len(own_sizes)} sizes. All are now {size_text}.")
+    elif size_is_ours and own_sizes != {size}:
+        listener.note(f"The pictures were shrunk to {size_text}. Choose another with --size.")

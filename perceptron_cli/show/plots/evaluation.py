@@ -18,19 +18,21 @@ MOST_BARS = 20
 
 
 def evaluation(path: Path, model: Model, results: Sequence[Evaluation]) -> None:
-    first, ordered = results[0], sorted(results, key=lambda result: result.noise)
-    panels: list[Callable[[Axes], None]] = [partial(_confusion, first), partial(_each_name, first)]
+    first = results[0]
+    by_noise = sorted(results, key=lambda result: result.noise)
+    panels: list[Callable[[Axes], None]] = []
     if has_regions(model):
-        panels.insert(0, lambda axes: draw_regions(axes, model, first.values, first.labels))
-    panels += [partial(_importance, first)] * bool(first.importance)
-    panels += [partial(_against_noise, ordered)] * (len(results) > 1)
-    panels += [partial(_output_error, ordered)] * (
-        first.output_error is not None and (len(results) > 1 or first.output_error > 1)
-    )
+        panels.append(lambda axes: draw_regions(axes, model, first.values, first.labels))
+    panels += [partial(_confusion, first), partial(_each_name, first)]
+    if first.importance:
+        panels.append(partial(_importance, first))
+    if len(results) > 1:
+        panels.append(partial(_against_noise, by_noise))
+    if first.output_error is not None and (len(results) > 1 or first.output_error > 1):
+        panels.append(partial(_output_error, by_noise))
     columns = 2 if len(panels) == 4 else min(3, len(panels))
     lines = ceil(len(panels) / columns)
-    title = f"Accuracy {first.accuracy:.1%} on {first.examples:,} examples"
-    with figure(path, 5.8 * columns, 5.2 * lines + 0.4, title) as sheet:
+    with figure(path, 5.8 * columns, 5.2 * lines + 0.4, first.headline) as sheet:
         for place, draw in enumerate(panels, 1):
             draw(sheet.add_subplot(lines, columns, place))
 
@@ -53,7 +55,7 @@ def _each_name(result: Evaluation, axes: Axes) -> None:
         if share is not None
     ]
     _bars(axes, sorted(shares, key=lambda one: one[1]), BLUE)
-    axes.set(title="Each name, worst first", xlabel="named rightly", xlim=(0, 1))
+    axes.set(title="Each name, worst first", xlabel="best name is right", xlim=(0, 1))
 
 
 def _importance(result: Evaluation, axes: Axes) -> None:
@@ -71,8 +73,9 @@ def _bars(axes: Axes, shares: Sequence[tuple[str, float]], colour: str) -> None:
 
 def _against_noise(results: Sequence[Evaluation], axes: Axes) -> None:
     noise = [result.noise for result in results]
-    axes.plot(noise, [r.accuracy for r in results], marker="o", label="best name is right")
-    axes.plot(noise, [r.unknown / r.examples for r in results], marker="s", label="unknown")
+    axes.plot(noise, [result.named_rightly for result in results], marker="o", label="right")
+    axes.plot(noise, [result.named_wrongly for result in results], marker="X", label="wrong")
+    axes.plot(noise, [result.refused for result in results], marker="s", label="unknown")
     axes.set(
         title="Against noise",
         xlabel="share of the cue speckled",

@@ -16,7 +16,7 @@ from matplotlib.text import Text
 from PIL import Image
 
 from perceptron_cli.files import replacing
-from perceptron_cli.show.lettering import own_font, runs
+from perceptron_cli.write.lettering import own_font, runs
 from perceptron_cli.write.signature import SIGNATURE
 
 # Okabe and Ito's colours, which colour-blind people can tell apart.

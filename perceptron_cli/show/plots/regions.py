@@ -1,23 +1,14 @@
-"""Points on the decision regions of a model of two columns, and those regions forming."""
-
-from collections.abc import Callable, Sequence
-from copy import deepcopy
-from dataclasses import replace
-from functools import partial
-from pathlib import Path
+"""Points on the decision regions of a model of two columns."""
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
-from matplotlib.figure import Figure
 
-from perceptron_cli.core.network import Network
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.inputs.table import Table
 from perceptron_cli.model.model import Model
-from perceptron_cli.show.plots.figures import BLUE, GREEN, ORANGE, PINK, film, label
-from perceptron_cli.show.terminal.output import Reporter
+from perceptron_cli.show.plots.figures import BLUE, GREEN, ORANGE, PINK, label
 
 MOST_LINES = 10  # hidden units, whose lines are still a help
 MOST_POINTS = 1000
@@ -94,33 +85,3 @@ def draw_regions(axes: Axes, model: Model, values: Array, labels: Array, size: i
             fontsize=size - 1,
             columnspacing=1,
         )
-
-
-class Camera(Reporter):
-    """Keeps the network after each of the first epochs, and then after ever fewer."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.networks: dict[int, Network] = {}
-
-    def learned(self, epoch: int, network: Callable[[], Network]) -> None:
-        if epoch >= 1.15 * max(self.networks, default=0):
-            now = network()
-            if sum(layer.weights.size for layer in now.layers) < 10**6:
-                self.networks[epoch] = deepcopy(now)
-
-
-def forming(path: Path, model: Model, networks: dict[int, Network]) -> None:
-    """Save a film of the regions, epoch by epoch."""
-    assert model.data is not None
-    values, labels = model.data.values, model.data.labels
-
-    def frame(epoch: int, network: Network, sheet: Figure) -> None:
-        axes, then = sheet.subplots(), replace(model, network=network)
-        draw_regions(axes, then, values, labels, 16)
-        axes.set_title(f"Epoch {epoch}: {then.recalled:,} of {len(labels):,} right", size=20)
-
-    stages: Sequence[tuple[int, Network]] = [
-        *(networks | {len(model.outcome.curve): model.network}).items()
-    ]
-    film(path, [partial(frame, *stage) for stage in stages], 350)

@@ -1,77 +1,102 @@
 """The plot of `inspect`: the overlaps Q, and the weights as pictures."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from math import ceil, sqrt
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 
 from perceptron_cli.core.patterns import Array
+from perceptron_cli.inputs.pictures import Pictures
+from perceptron_cli.layers.layer import Gallery
+from perceptron_cli.layers.none import NoLayer
 from perceptron_cli.model.inspection import input_effects
 from perceptron_cli.model.model import Model
 from perceptron_cli.show.plots.figures import figure, label, name_ticks
 
 MOST_PICTURES = 40
+MOST_INPUTS = 1000  # Each takes two passes through the network.
 COLOURS = "RdBu"
 
 
 def inspection(path: Path, model: Model, overlap: Array | None, names: Sequence[str]) -> None:
     """Draw Q, whose rows have these names, and then whatever the model's layers can show."""
-    hidden, shape, shown = model.network.hidden, model.encoding.shape, model.names[:MOST_PICTURES]
+    shown_names = model.names[:MOST_PICTURES]
     weights = model.targets.score_weights(model.network.output, MOST_PICTURES)
-    galleries: list[tuple[str, Array, Sequence[str]]] = []
-    if not hidden:
-        sets = list(model.fixed.galleries(weights, shape).items())
-        galleries = [(*one, shown if one is sets[-1] else []) for one in sets]
-    elif shape[1:] and model.fixed.kind == "none":
-        first = hidden[0].weights[:MOST_PICTURES].reshape(-1, *shape)
-        galleries = [("What the first hidden units look for", first, [])]
+    panels: list[Callable[[SubFigure], None]] = []
+    if overlap is not None:
+        rows = Side("stored input", names)
+        panels.append(
+            Heatmap("Overlaps Q of the stored inputs", overlap, rows, rows, "overlap").draw
+        )
+    galleries = _galleries(model, weights)
+    for gallery in galleries:
+        captions = shown_names if gallery.one_for_each_name else []
+        panels.append(partial(_draw_gallery, gallery, captions))
+    if not galleries:
+        panels.append(_weight_heatmap(model, weights, Side("name", shown_names)).draw)
 
-    count = (overlap is not None) + max(1, len(galleries))
-    with figure(path, 6.5 * count, 6.5) as sheet:
-        panels = list(sheet.subfigures(1, count, squeeze=False)[0])
-        if overlap is not None:
-            _matrix(
-                panels.pop(0), "Overlaps Q of the stored inputs", overlap, names, names, "overlap"
-            ).set(xlabel="stored input", ylabel="stored input")
-        for panel, gallery in zip(panels, galleries, strict=False):
-            _gallery(panel, *gallery)
-        if not galleries and shape[1:]:
-            units = [str(unit) for unit in range(weights.shape[1])]
-            _matrix(panels[0], "What each name looks for", weights, units, shown, "weight").set(
-                xlabel="hidden unit", ylabel="name"
-            )
-        elif not galleries:
-            effects = input_effects(model, weights, 1000)
-            # Every column that is drawn is named, so of many only the strongest are.
-            places = np.sort(np.argsort(-np.abs(effects).max(axis=0))[:MOST_PICTURES])
-            columns = np.array(model.encoding.input_names())[places].tolist()
-            unit = "effect on the score" if model.hidden != "none" else "weight"
-            title = "What each name looks for" + " most" * (len(places) < effects.shape[1])
-            axes = _matrix(panels[0], title, effects[:, places], columns, shown, unit)
-            axes.set(xlabel="input", ylabel="name")
+    with figure(path, 6.5 * len(panels), 6.5) as sheet:
+        places = sheet.subfigures(1, len(panels), squeeze=False)[0]
+        for draw, place in zip(panels, places, strict=True):
+            draw(place)
 
 
-def _matrix(
-    panel: SubFigure,
-    title: str,
-    values: Array,
-    columns: Sequence[str],
-    rows: Sequence[str],
-    unit: str,
-) -> Axes:
-    panel.suptitle(title, fontweight="bold")
-    axes, largest = panel.subplots(), float(np.abs(values).max()) or 1
-    image = axes.imshow(values, cmap=COLOURS, vmin=-largest, vmax=largest, aspect="auto")
-    panel.colorbar(image, label=unit, shrink=0.8)
-    name_ticks(axes, columns, rows)
-    return axes
+class Side(NamedTuple):
+    title: str
+    ticks: Sequence[str]
 
 
-def _gallery(panel: SubFigure, title: str, pictures: Array, captions: Sequence[str]) -> None:
-    panel.suptitle(title, fontweight="bold")
+class Heatmap(NamedTuple):
+    title: str
+    values: Array
+    rows: Side
+    columns: Side
+    unit: str
+
+    def draw(self, panel: SubFigure) -> None:
+        panel.suptitle(self.title, fontweight="bold")
+        axes = panel.subplots()
+        largest = float(np.abs(self.values).max()) or 1
+        image = axes.imshow(self.values, cmap=COLOURS, vmin=-largest, vmax=largest, aspect="auto")
+        panel.colorbar(image, label=self.unit, shrink=0.8)
+        name_ticks(axes, self.columns.ticks, self.rows.ticks)
+        axes.set(xlabel=self.columns.title, ylabel=self.rows.title)
+
+
+def _galleries(model: Model, weights: Array) -> list[Gallery]:
+    """Return the weights as pictures, where they can be drawn so."""
+    shape = model.encoding.shape
+    if not model.network.hidden:
+        return model.fixed.galleries(weights, shape)
+    if not isinstance(model.encoding, Pictures) or not isinstance(model.fixed, NoLayer):
+        return []
+    first_weights = model.network.hidden[0].weights[:MOST_PICTURES].reshape(-1, *shape)
+    title = "What the first hidden units look for"
+    return [Gallery(title, first_weights, one_for_each_name=False)]
+
+
+def _weight_heatmap(model: Model, weights: Array, names: Side) -> Heatmap:
+    title = "What each name looks for"
+    if isinstance(model.encoding, Pictures):
+        units = Side("hidden unit", [str(unit) for unit in range(weights.shape[1])])
+        return Heatmap(title, weights, names, units, "weight")
+    effects = input_effects(model, weights, MOST_INPUTS)
+    # Every column that is drawn is named, so of many only the strongest are drawn.
+    strongest = np.sort(np.argsort(-np.abs(effects).max(axis=0))[:MOST_PICTURES])
+    if len(strongest) < effects.shape[1]:
+        title += " most"
+    inputs = Side("input", np.array(model.encoding.input_names())[strongest].tolist())
+    unit = "weight" if model.hidden == "none" else "effect on the score"
+    return Heatmap(title, effects[:, strongest], names, inputs, unit)
+
+
+def _draw_gallery(gallery: Gallery, captions: Sequence[str], panel: SubFigure) -> None:
+    pictures = gallery.pictures
+    panel.suptitle(gallery.title, fontweight="bold")
     columns = ceil(sqrt(len(pictures)))
     grid = panel.subplots(ceil(len(pictures) / columns), columns, squeeze=False).ravel()
     for axes in grid:

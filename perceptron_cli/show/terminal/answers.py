@@ -1,111 +1,131 @@
-"""Show what `recall` found."""
+"""Print the answers of `recall`: as JSON, as names, as lines for a pipe, or for people."""
 
 import json
-import os
-from collections.abc import Callable
+from abc import abstractmethod
+from collections.abc import Sequence
 
-import numpy as np
+from perceptron_cli.errors import BadCue, escaped
+from perceptron_cli.files import is_folder
+from perceptron_cli.inputs.pictures import Pictures
+from perceptron_cli.model.answers import Answer
+from perceptron_cli.show.terminal.output import console, on_terminal
+from perceptron_cli.write.answer_writer import AnsweredBatch, AnswerWriter
+from perceptron_cli.write.model_outputs import ModelOutputs
 
-from perceptron_cli.core.patterns import Array, to_patterns
-from perceptron_cli.inputs.encodings import Marks
-from perceptron_cli.model.answers import Answer, Answers, Candidate
-from perceptron_cli.model.model import Model
-from perceptron_cli.show.terminal.output import console, escaped, on_terminal
-
-
-def output_numbers(model: Model, answers: Answers, clean: bool) -> Array:
-    """Return a row for each cue: the network's output, or the stored target."""
-    if not clean:
-        return answers.outputs
-    cards = model.targets.given
-    return to_patterns((model.targets.wanted if cards is None else cards)[answers.best])
+MOST_DRAWN = 4  # With more cues than this, a terminal gets no pictures.
+NO_NAME = "-"
 
 
-def output(model: Model, answers: Answers, row: int, clean: bool) -> Array:
-    """Return one output as a picture if it is one. Where the units are names, that is the card."""
-    best = int(answers.scores[row].argmax())
-    outputs = to_patterns(model.targets.wanted[[best]])[0] if clean else answers.outputs[row]
-    if (shown := model.targets.shown(outputs, best)) is not None:
-        return shown
-    from perceptron_cli.show.lettering import draw_card
-
-    return draw_card(model.names[best])
-
-
-def panels(model: Model, answers: Answers, row: int, clean: bool) -> list[tuple[str, Array]]:
-    """Return the cue, its repair and the output, as pictures or as numbers."""
-    cue = answers.cues[row]
-    shown = [("cue", cue if cue.ndim > 1 else model.encoding.encode(cue[None])[0])]
-    if isinstance(model.encoding, Marks):
-        shown.append(("as seen", answers.seen[row]))
-    if not answers.known[row]:
-        return shown
-    if answers.repaired[row] or answers.second_look[row]:
-        shown.append(("repaired" if answers.repaired[row] else "second look", answers.seen[row]))
-    return [*shown, ("output", output(model, answers, row, clean))]
+def printer_for(
+    cues: Sequence[str], outputs: ModelOutputs, *, as_json: bool, brief: bool
+) -> AnswerWriter:
+    if as_json:
+        return JsonPrinter()
+    if brief:
+        return NamePrinter()
+    if not on_terminal():
+        return LinePrinter()
+    are_few = len(cues) <= MOST_DRAWN and not any(is_folder(cue) for cue in cues)
+    if are_few and isinstance(outputs.model.encoding, Pictures):
+        return PicturePrinter(outputs)
+    return SentencePrinter()
 
 
-def captioned(answer: Answer, shown: list[tuple[str, Array]]) -> list[tuple[str, Array]]:
-    """Return the panels with the cue's and the answer's names on them, for a plot."""
-    cue = os.path.basename(answer.cue), shown[0][1]
-    if answer.name is None:
-        return [cue, *shown[1:], ("unknown", np.full((32, 128), 235, np.uint8))]
-    return [cue, *shown[1:-1], (f"{answer.name}, score {_score(answer.score)}", shown[-1][1])]
+class Printer(AnswerWriter):
+    @abstractmethod
+    def text(self, answer: Answer) -> str: ...
+
+    def write(self, batch: AnsweredBatch) -> None:
+        print("\n".join(map(self.text, batch.answers)))
 
 
-def in_full() -> Callable[[Answer], str]:
-    return as_sentence if on_terminal() else as_line
+class JsonPrinter(Printer):
+    def text(self, answer: Answer) -> str:
+        return json.dumps(answer.summary())
+
+    def write_error(self, error: BadCue) -> None:
+        print(json.dumps({"cue": error.cue, "error": str(error)}))
 
 
-def as_json(answer: Answer) -> str:
-    return json.dumps(answer.summary())
+class NamePrinter(Printer):
+    def text(self, answer: Answer) -> str:
+        names = [_piped_name(answer), *(ranked.name for ranked in answer.top[1:])]
+        return "\t".join(map(escaped, names))
+
+    def write_error(self, error: BadCue) -> None:
+        # These lines do not name their cues, so only their order pairs them with the cues.
+        print(NO_NAME)
 
 
-def as_name(answer: Answer) -> str:
-    return "\t".join(map(escaped, [_piped_name(answer), *(one.name for one in answer.top[1:])]))
+class LinePrinter(Printer):
+    def text(self, answer: Answer) -> str:
+        line = f"{escaped(answer.cue)}\t{escaped(_piped_name(answer))}\t{answer.score:z.3f}"
+        for name, score, probability in answer.top:
+            line += f"\t{escaped(name)}\t{score if probability is None else probability:z.3f}"
+        return line
 
 
-def as_line(answer: Answer) -> str:
-    line = f"{escaped(answer.cue)}\t{escaped(_piped_name(answer))}\t{_score(answer.score)}"
-    for one in answer.top:
-        line += f"\t{escaped(one.name)}\t{_score(_certainty(one))}"
-    return line
+class SentencePrinter(Printer):
+    def text(self, answer: Answer) -> str:
+        if answer.name is None:
+            verdict = _styled("unknown", "bold red")
+            details = f"nearest {answer.best} {answer.score:z.3f}"
+        else:
+            verdict = _styled(escaped(answer.name), "bold green")
+            details = _details(answer)
+        lines = [f"{escaped(answer.cue)}  {verdict}  {escaped(details)}"]
+        for place, (name, score, probability) in enumerate(answer.top, 1):
+            chance = "" if probability is None else f"  {_percent(probability)}"
+            lines.append(f"{place:4}  {escaped(name)}  {score:z.3f}{chance}")
+        return "\n".join(lines)
 
 
-def as_sentence(answer: Answer) -> str:
-    """Return a line for a terminal. A rich Style is used directly, as there may be thousands."""
-    if answer.name is None:
-        name, style = "unknown", "bold red"
-        details = f"nearest {answer.best} {_score(answer.score)}"
-    else:
-        name, style = answer.name, "bold green"
-        details = f"score {_score(answer.score)}"
-        if answer.runner_up_score is not None:
-            details += f", runner-up {answer.runner_up} {_score(answer.runner_up_score)}"
-        details += f", {_percent(answer.probability)} likely" if answer.probability else ""
-        details += ", repaired" * answer.repaired + ", by a second look" * answer.second_look
-    name = escaped(name)
+class PicturePrinter(SentencePrinter):
+    """Draws the cue and the output above each sentence."""
+
+    def __init__(self, outputs: ModelOutputs) -> None:
+        self.outputs = outputs
+
+    def write(self, batch: AnsweredBatch) -> None:
+        if len(batch.cues.origins) > MOST_DRAWN:  # One array may hold many cues.
+            super().write(batch)
+            return
+        from perceptron_cli.show.panels import panels
+        from perceptron_cli.show.terminal.sketches import pictures
+
+        for row, answer in enumerate(batch.answers):
+            pictures(panels(self.outputs, batch.arrays, row))
+            print(self.text(answer))
+
+
+def _details(answer: Answer) -> str:
+    details = [f"score {answer.score:z.3f}"]
+    if answer.runner_up_score is not None:
+        details.append(f"runner-up {answer.runner_up} {answer.runner_up_score:z.3f}")
+    if answer.probability:
+        details.append(f"{_percent(answer.probability)} likely")
+    if answer.repaired:
+        details.append("repaired")
+    if answer.second_look:
+        details.append("by a second look")
+    return ", ".join(details)
+
+
+def _styled(text: str, style: str) -> str:
+    """Rich's own printing is too slow for thousands of lines, so only its styles are used."""
     if console().color_system and not console().no_color:
-        name = console().get_style(style).render(name)
-    lines = [f"{escaped(answer.cue)}  {name}  {escaped(details)}"]
-    for place, one in enumerate(answer.top, 1):
-        chance = "" if one.probability is None else f"  {_percent(one.probability)}"
-        lines.append(f"{place:4}  {escaped(one.name)}  {_score(one.score)}{chance}")
-    return "\n".join(lines)
-
-
-def _certainty(candidate: Candidate) -> float:
-    return candidate.score if candidate.probability is None else candidate.probability
+        return console().get_style(style).render(text)
+    return text
 
 
 def _percent(chance: float) -> str:
     """Rounding must not claim a certainty."""
-    return ">99%" if chance > 0.99 else "<1%" if chance < 0.01 else f"{chance:.0%}"
+    if chance > 0.99:
+        return ">99%"
+    return "<1%" if chance < 0.01 else f"{chance:.0%}"
 
 
 def _piped_name(answer: Answer) -> str:
-    return "-" if answer.name is None else "\\-" if answer.name == "-" else answer.name
-
-
-def _score(score: float) -> str:
-    return f"{score:z.3f}"
+    if answer.name == NO_NAME:  # A real name must not pass for "unknown".
+        return f"\\{NO_NAME}"
+    return NO_NAME if answer.name is None else answer.name

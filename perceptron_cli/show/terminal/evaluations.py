@@ -3,97 +3,124 @@
 from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
-
 from perceptron_cli.errors import counted
 from perceptron_cli.model.evaluation import Evaluation
-from perceptron_cli.show.terminal.output import console, facts, on_terminal, table
+from perceptron_cli.show.terminal.output import console, facts, on_terminal, say, table
 
 MOST_MISTAKES = 10
-MOST_NAMES = 200  # in a piped matrix
+MOST_TERMINAL_ROWS = 20  # of a ranking. A pipe gets them all.
+MOST_PIPED_NAMES = 200  # in a confusion matrix
 
 
 def as_tables(results: Sequence[Evaluation]) -> None:
     """Show the first noise level in full, and then the totals for every level."""
     first = results[0]
-    names, sources = first.names, first.sources
-    totals, right, unknown = map(first.counts, (True, first.best == first.labels, ~first.known))
-    rows = zip(
-        names,
-        totals,
-        right,
-        unknown,
-        *(map(_share, x) for x in (first.recall, first.precision)),
-        strict=True,
-    )
-    columns = ["name", "examples", "right", "unknown", "recall", "precision"]
-    table("Each name", columns, (row for row in rows if row[1]), left=1)
-    _confusion(names, first)
-    if len(mistakes := first.worst_mistakes(MOST_MISTAKES)):
-        truths = [*names, "(a stranger)"]
-        table(
-            "Worst mistakes",
-            ["input", "true name", "best name", "score"],
-            (
-                [
-                    sources[row],
-                    truths[first.labels[row]],
-                    names[first.best[row]],
-                    f"{first.scores[row]:.3f}",
-                ]
-                for row in mistakes
-            ),
-            left=3,
-        )
+    facts(_totals(first))
+    if on_terminal():
+        print()
+    _each_name(first)
+    _confusion(first)
+    _worst_mistakes(first)
     if first.importance:
-        ranked = (
-            [one["column"], f"{one['drop']:.1%}"]
-            for one in first.importance[: 20 if on_terminal() else None]
-        )
-        table("What matters", ["column", "fall in accuracy when shuffled"], ranked, left=1)
-    cards = first.output_error is not None
+        ranked = first.importance[:MOST_TERMINAL_ROWS] if on_terminal() else first.importance
+        rows = ([entry["column"], f"{entry['drop']:.1%}"] for entry in ranked)
+        table("What matters", ["column", "fall in accuracy when shuffled"], rows, left=1)
     if len(results) > 1:
-        columns = ["noise", "accuracy", "unknown", *["output error"] * cards]
-        levels = (
-            [f"{r.noise:g}", f"{r.accuracy:.1%}", r.unknown, f"{r.output_error or 0:.1f}"]
-            for r in results
-        )
-        table("Against noise", columns, (level[: len(columns)] for level in levels))
-    totals_shown = [
-        (
-            "accuracy",
-            f"{first.accuracy:.1%}: {right.sum():,} of {counted(first.examples, 'example')}",
-        ),
-        ("balanced", f"{first.balanced_accuracy:.1%}: the mean of the names' recall"),
-        ("baseline", f"{first.baseline_accuracy:.1%}: always the commonest name"),
-        ("unknown", f"{first.unknown:,}"),
+        _against_noise(results)
+    if on_terminal():  # The totals may have scrolled out of sight by now.
+        say(f"In all: {first.headline}.")
+
+
+def _totals(result: Evaluation) -> list[tuple[str, str]]:
+    """Lead with what `recall` would answer."""
+
+    def of_examples(share: float) -> str:
+        count = round(share * result.examples)
+        return f"{share:.1%}: {count:,} of {counted(result.examples, 'example')}"
+
+    rows = [
+        ("right", of_examples(result.named_rightly)),
+        ("wrong", of_examples(result.named_wrongly)),
+        ("unknown", of_examples(result.refused)),
     ]
-    if cards:
-        totals_shown.append(
-            ("outputs", f"{first.output_error:.1f} grey levels from their cards, on average")
+    if result.strangers:
+        rows.append(("strangers", f"{result.strangers_named:,} of {result.strangers:,} were named"))
+    rows += [
+        ("accuracy", f"{result.accuracy:.1%}: what --guess would get right"),
+        ("balanced", f"{result.balanced_accuracy:.1%}: the same, as a mean over the names"),
+        ("baseline", f"{result.baseline_accuracy:.1%}: always the commonest name"),
+    ]
+    if result.output_error is not None:
+        rows.append(
+            ("outputs", f"{result.output_error:.1f} grey levels from their cards, on average")
         )
-    if first.strangers:
-        totals_shown.append(
-            ("strangers", f"{first.strangers_named:,} of {first.strangers:,} were named")
-        )
-    facts(totals_shown)
+    return rows
 
 
-def _share(share: float | None) -> str:
+def _each_name(result: Evaluation) -> None:
+    columns = {
+        "name": result.names,
+        "examples": result.counts(),
+        "right": result.counts(result.known & result.best_is_right),
+        "wrong": result.counts(result.known & ~result.best_is_right),
+        "unknown": result.counts(~result.known),
+        "recall": [_percent(share) for share in result.recall],
+        "precision": [_percent(share) for share in result.precision],
+    }
+    rows = zip(*columns.values(), strict=True)
+    with_examples = (row for row, count in zip(rows, result.counts(), strict=True) if count)
+    table("Each name (recall and precision are with --guess)", list(columns), with_examples, left=1)
+
+
+def _percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.1%}"
 
 
-def _confusion(names: Sequence[str], result: Evaluation) -> None:
+def _confusion(result: Evaluation) -> None:
     """Print the matrix or, where it is too large, its cells that count mistakes."""
-    digits = len(str(np.bincount(result.labels[result.named]).max()))
-    width = sum(max(len(name), digits) + 3 for name in names) + max(map(len, names)) + 2
-    if width <= console().width if on_terminal() else len(names) <= MOST_NAMES:
-        rows = zip(names, result.confusion, strict=True)
-        title = "Confusion: true names down, best names across"
-        table(title, ["true", *names], ([name, *counts] for name, counts in rows), left=1)
+    names = result.names
+    if _matrix_fits(result):
+        rows = ([name, *counts] for name, counts in zip(names, result.confusion, strict=True))
+        table("Confusion: true names down, best names across", ["true", *names], rows, left=1)
         return
-    wrong = result.named & (result.best != result.labels)
+    wrong = result.is_example & ~result.best_is_right
     cells = Counter(zip(result.labels[wrong].tolist(), result.best[wrong].tolist(), strict=True))
-    if commonest := cells.most_common(2 * MOST_MISTAKES if on_terminal() else None):
-        lines = ([names[true], names[best], count] for (true, best), count in commonest)
-        table("Commonest confusions", ["true name", "best name", "examples"], lines, left=2)
+    if commonest := cells.most_common(MOST_TERMINAL_ROWS if on_terminal() else None):
+        rows = ([names[true], names[best], count] for (true, best), count in commonest)
+        table("Commonest confusions", ["true name", "best name", "examples"], rows, left=2)
+
+
+def _matrix_fits(result: Evaluation) -> bool:
+    if not on_terminal():
+        return len(result.names) <= MOST_PIPED_NAMES
+    digits = len(str(result.counts().max()))
+    first_column = max(len(name) for name in result.names) + 2
+    other_columns = sum(max(len(name), digits) + 3 for name in result.names)
+    return first_column + other_columns <= console().width
+
+
+def _worst_mistakes(result: Evaluation) -> None:
+    rows = [
+        [
+            result.origins[row],
+            result.names[result.labels[row]] if result.is_example[row] else "(a stranger)",
+            result.names[result.best[row]],
+            f"{result.scores[row]:.3f}",
+        ]
+        for row in result.worst_mistakes(MOST_MISTAKES)
+    ]
+    if rows:
+        table("Worst mistakes", ["input", "true name", "best name", "score"], rows, left=3)
+
+
+def _against_noise(results: Sequence[Evaluation]) -> None:
+    columns = {
+        "noise": [f"{result.noise:g}" for result in results],
+        "right": [_percent(result.named_rightly) for result in results],
+        "wrong": [_percent(result.named_wrongly) for result in results],
+        "unknown": [_percent(result.refused) for result in results],
+        "accuracy": [_percent(result.accuracy) for result in results],
+    }
+    if results[0].output_error is not None:
+        columns["output error"] = [f"{result.output_error:.1f}" for result in results]
+    table("Against noise", list(columns), zip(*columns.values(), strict=True))

@@ -3,21 +3,19 @@
 A command writes its files before it prints results here, since a closed pipe then ends it.
 """
 
-import re
 import sys
 import time
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
+from perceptron_cli.errors import escaped
 from perceptron_cli.listener import Listener
 from perceptron_cli.show.terminal.pipes import exit_if_stdout_closed
 
 if TYPE_CHECKING:
     from rich.console import Console
     from rich.progress import Progress, TaskID
-
-_CONTROLS = "[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 def on_terminal() -> bool:
@@ -30,13 +28,6 @@ def console(stderr: bool = False) -> "Console":
     from rich.console import Console
 
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
-
-
-def escaped(text: str) -> str:
-    """Return text with its control characters, and any bytes that are not UTF-8, spelled out."""
-    if text.isprintable():
-        return text
-    return re.sub(_CONTROLS, lambda match: ascii(match[0])[1:-1].replace("udc", "x"), text)
 
 
 def number(value: float) -> str:

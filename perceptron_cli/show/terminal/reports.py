@@ -1,5 +1,6 @@
 """Tell the user what `store`, `train`, `add` or `forget` made, and what to try if it fell short."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -8,55 +9,104 @@ from perceptron_cli.core.activations import BUILT_IN
 from perceptron_cli.core.exact import mid_grey
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.errors import listing
+from perceptron_cli.inputs.pictures import Pictures
+from perceptron_cli.layers.pretrained import PretrainedLayer
 from perceptron_cli.memory.memory import Memory
 from perceptron_cli.model.model import Model
 from perceptron_cli.show.terminal import models
 from perceptron_cli.show.terminal.output import Reporter, facts, on_terminal, record
 
-STUCK = 0.15  # the share of examples that a long run may leave unlearned without a note
-MOST_CHECKED = 5000  # examples that are run again, where only people read the report
+# Running the examples again takes time, so a plain report does it only for so many, and only if it
+# has no held-out figure to give.
+MOST_CHECKED = 5000
+# Backpropagation is stuck if, after a long run, it has not learned this share of the examples.
+STUCK_SHARE = 0.15
+LONG_RUN = 100  # epochs
 
 
 def report(model: Model, path: Path, as_json: bool) -> int:
     """Say what was made, and return the exit code: 1 for a memory that loses pairs."""
-    count, memory = sum(model.counts), isinstance(model, Memory)
-    checked = memory or as_json or (model.outcome.held_out is None and count <= MOST_CHECKED)
-    with Reporter() as reporter:
-        back = model.comes_back(reporter) if checked else np.zeros(0, bool)
-    if as_json:
-        record(model=str(path), **model.summary(), recalled=int(back.sum()))
+    reporter = Reporter()
+    comes_back = None
+    is_quick_and_useful = model.outcome.held_out is None and sum(model.counts) <= MOST_CHECKED
+    if as_json or isinstance(model, Memory) or is_quick_and_useful:
+        with reporter:
+            comes_back = model.comes_back(reporter)
+
+    if comes_back is None:
+        facts([*models.description(model), ("saved", str(path))])
+    elif as_json:
+        record(model=str(path), **model.summary(), recalled=int(comes_back.sum()))
     else:
-        share = f"all {count:,}" if back.all() else f"{back.sum():,} of {count:,}"
-        recalled = f"{share} {'pairs come back' if memory else 'examples are named rightly'}"
-        recalled = "the one input comes back" if count == back.sum() == 1 else recalled
-        facts(
-            [*models.description(model), *[("recalled", recalled)] * checked, ("saved", str(path))]
-        )
-    if isinstance(model, Memory) and not back.all():
-        missing = np.flatnonzero(~back)
-        lost = listing([model.data.sources[row] for row in missing.tolist()], 40)
+        recalled = ("recalled", _recalled_text(model, comes_back))
+        facts([*models.description(model), recalled, ("saved", str(path))])
+
+    if isinstance(model, Memory) and comes_back is not None and not comes_back.all():
+        missing = np.flatnonzero(~comes_back)
+        lost = listing([model.data.origins[row] for row in missing.tolist()], 40)
         reporter.note(f"These do not come back: {lost}. {_why_not(model, missing)}", "warning")
         return 1
-    _advise(model, 1 - back.mean() if checked else 0, reporter)
+    _advise_on_accuracy(model, reporter)
+    _advise_on_training(model, comes_back, reporter)
     return 0
 
 
-def _advise(model: Model, unlearned: float, reporter: Reporter) -> None:
-    outcome, count = model.outcome, sum(model.counts)
-    if not model.settings.balance:
-        if outcome.held_out is not None and outcome.held_out <= max(model.counts) / count < 1:
-            reporter.note("That is no better than always giving the commonest name.", "warning")
-        if models.is_lopsided(model):
-            reporter.note("The rarer names are often missed. --balance gives each the same weight.")
-    if outcome.ending == "not_separable":
+def _recalled_text(model: Model, comes_back: Array) -> str:
+    count = len(comes_back)
+    if count == 1 and comes_back.all():
+        return "the one input comes back"
+    share = f"all {count:,}" if comes_back.all() else f"{comes_back.sum():,} of {count:,}"
+    if isinstance(model, Memory):
+        return f"{share} pairs come back"
+    return f"{share} examples are named rightly"
+
+
+def _advise_on_accuracy(model: Model, reporter: Reporter) -> None:
+    if _is_near_baseline(model):
+        reporter.note(
+            f"That is little or no better than always giving the commonest name. {_to_try(model)}",
+            "warning",
+        )
+    if models.is_lopsided(model) and not model.settings.balance:
+        reporter.note("The rarer names are often missed. --balance gives each the same weight.")
+
+
+def _is_near_baseline(model: Model) -> bool:
+    """Say whether luck could explain the held-out figure: it is within two standard errors."""
+    held_out = model.outcome.held_out
+    if held_out is None or len(model.names) < 2:
+        return False
+    accuracy, baseline = held_out.overall, max(model.counts) / sum(model.counts)
+    if model.settings.balance and held_out.balanced is not None:
+        accuracy, baseline = held_out.balanced, 1 / len(model.names)
+    standard_error = math.sqrt(baseline * (1 - baseline) / max(held_out.examples, 1))
+    return accuracy < 1 and accuracy <= baseline + 2 * standard_error
+
+
+def _to_try(model: Model) -> str:
+    if not isinstance(model.encoding, Pictures):
+        return "Try more rows, or columns that say more about the label."
+    advice = "Try more examples of each name, cropped to what tells the names apart"
+    if isinstance(model.fixed, PretrainedLayer):
+        return f"{advice}."
+    return f"{advice}, or --hidden pretrained."
+
+
+def _advise_on_training(model: Model, comes_back: Array | None, reporter: Reporter) -> None:
+    training = model.outcome.training
+    if training is None:
+        return
+    many_unlearned = comes_back is not None and 1 - comes_back.mean() > STUCK_SHARE
+    if training.ending == "not_separable":
         reporter.note("No single layer can learn all of these examples. Try --hidden 100.")
-    elif model.network.hidden and unlearned > STUCK and len(outcome.curve) >= 100:
+    elif model.network.hidden and many_unlearned and len(training.curve) >= LONG_RUN:
         reporter.note("Learning is stuck. Try another --seed, or more units with --hidden.")
 
 
 def sketch_curve(model: Model) -> None:
     """Draw the learning curve, on a terminal."""
-    if on_terminal() and len(curve := model.outcome.curve) > 1:
+    curve = model.outcome.training.curve if model.outcome.training else ()
+    if on_terminal() and len(curve) > 1:
         from perceptron_cli.show.terminal.sketches import chart
 
         title = f"{model.job.capitalize()} not yet learned"
@@ -66,14 +116,14 @@ def sketch_curve(model: Model) -> None:
 def _why_not(memory: Memory, missing: Array) -> str:
     """Say why the pairs in the rows `missing` do not come back, and what to try."""
     activation = memory.network.output.activation
-    ending = memory.outcome.ending
+    training = memory.outcome.training
     width = memory.fixed.units
-    hint = " If the targets are labels, save them with the shape (M,)." * (
-        memory.targets.units == 1
-    )
-    if ending == "not_separable":
+    hint = ""
+    if memory.targets.units == 1:
+        hint = " If the targets are labels, save them with the shape (M,)."
+    if training and training.ending == "not_separable":
         return f"No single layer of threshold units can learn these pairs. Try --hidden 100.{hint}"
-    if ending is not None:
+    if training:
         return "Training reached its limit first. Try --resume, more --epochs, or `store`."
     if memory.settings.rule == "hebb":
         return "The Hebb rule needs nearly uncorrelated inputs. Try --rule exact."
@@ -84,5 +134,5 @@ def _why_not(memory: Memory, missing: Array) -> str:
     if mid_grey(memory.encoding.encode(memory.data.values[missing])).any():
         return "A mid-grey picture is the pattern 0, and W times 0 is 0 for every W."
     if activation.name not in BUILT_IN:
-        return f"The rule puts the targets in the fields, and {activation.name} then changes them."
+        return f"The weighted sums equal the targets, but {activation.name} then changes them."
     return "Their inputs are not independent: one is a mix of others, as a picture's negative is."

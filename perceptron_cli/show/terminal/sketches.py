@@ -11,7 +11,8 @@ from rich.text import Text
 
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.core.pixels import coloured, grey, resized
-from perceptron_cli.show.terminal.output import console, escaped, say
+from perceptron_cli.errors import escaped
+from perceptron_cli.show.terminal.output import console, say
 
 # Sizes are in characters unless they say otherwise. A character is about twice as tall as it is
 # wide, so it shows two square pixels, one above the other.

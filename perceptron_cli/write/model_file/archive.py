@@ -16,12 +16,11 @@ from perceptron_cli.model.model import Model
 from perceptron_cli.read.arrays import parse_array
 from perceptron_cli.saved import Saved, need
 from perceptron_cli.write import safeguards
-from perceptron_cli.write.model_file import schema, version1
+from perceptron_cli.write.model_file import schema
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 VERSION_KEY = "format_version"
 DESCRIPTION_KEY = "perceptron"
-READERS = {1: version1.restored, 2: schema.restored}
 
 ZIP_MAGIC = b"PK"
 PICKLE_MAGIC = b"\x80"  # Every pickle of protocol 2 or later begins with this.
@@ -104,9 +103,14 @@ def load(path: Path) -> Model:
                     f"{path} has format version {version}, from a newer release than this one, "
                     f"which reads up to version {FORMAT_VERSION}. Upgrade perceptron."
                 )
-            need(version in READERS, f"format version {version}")
+            need(version >= 1, f"format version {version}")
             description = json.loads(read_array(DESCRIPTION_KEY).item())
-            return READERS[version](Saved(description, read_array))
+            saved = Saved(description, read_array)
+            if version < FORMAT_VERSION:
+                from perceptron_cli.write.model_file.upgrade import upgrade
+
+                upgrade(saved, version)
+            return schema.restored(saved)
         except (InputError, MemoryError):
             raise
         except Exception as error:  # A damaged file may cause any kind of error.

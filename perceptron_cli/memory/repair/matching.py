@@ -11,8 +11,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from perceptron_cli.core.patterns import Array, squared_lengths, to_grey, to_patterns
-from perceptron_cli.repair.covers import visible_parts
-from perceptron_cli.repair.residuals import EPSILON, MIN_GAIN, Fit, fit_lighting, measure_fit
+from perceptron_cli.memory.repair.covers import visible_parts
+from perceptron_cli.memory.repair.residuals import EPSILON, MIN_GAIN, Fit, fit_lighting, measure_fit
 
 # The search covers shifts of this share of the shorter side, which allows for a careless crop.
 SHIFT_SHARE = 1 / 12

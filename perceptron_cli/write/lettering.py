@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.show.terminal.output import escaped
+from perceptron_cli.errors import escaped
 
 # A name card, in pixels. The font and its baseline leave room for accents and descenders.
 CARD_HEIGHT = 32

@@ -1,0 +1,79 @@
+"""The work of `recall`: read the cues, and answer them a batch at a time."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from perceptron_cli import checks
+from perceptron_cli.errors import BadCue, listing
+from perceptron_cli.inputs.origin import Origin
+from perceptron_cli.inputs.speckle import speckle
+from perceptron_cli.listener import Listener
+from perceptron_cli.model.answers import AnswerPolicy
+from perceptron_cli.model.model import Model
+from perceptron_cli.read.cues import Cues, read_cues
+from perceptron_cli.read.objects import each_given
+from perceptron_cli.read.source import TableOptions
+from perceptron_cli.write.answer_writer import AnsweredBatch
+
+
+class RecallOptions(NamedTuple):
+    policy: AnswerPolicy
+    table: TableOptions
+    top: int
+    noise: float
+    seed: int
+
+    def check(self) -> None:
+        checks.one_of(**self.policy._asdict())
+        checks.number("--threshold", self.policy.threshold)
+        checks.whole("--top", self.top, 0)
+        checks.number("--noise", self.noise, 0, 1)
+        checks.whole("--seed", self.seed, 0)
+
+
+def recall_batches(
+    model: Model, cues: Any, options: RecallOptions, listener: Listener
+) -> Iterator[AnsweredBatch | BadCue]:
+    """Yield answers as they are found, with an error in the place of a cue that cannot be read."""
+    options.check()
+    model.fixed.prepare(listener)
+    rng = np.random.default_rng(options.seed) if options.noise else None
+    unknown_and_stretched: list[Origin] = []
+    answered = 0
+    for read in read_cues(each_given(cues), model, options.table, listener):
+        if isinstance(read, BadCue):
+            yield read
+            continue
+        if rng:
+            noisy = speckle(read.values, options.noise, model.encoding.extremes(), rng)
+            read = read._replace(values=noisy)
+        stretched = {read.origins[row] for row in read.stretched}
+        total = read.file_count or len(read.values)
+        for batch in _answer(model, read, options, listener):
+            yield batch
+            if stretched:
+                unknown = [answer.origin for answer in batch.answers if answer.name is None]
+                unknown_and_stretched += [origin for origin in unknown if origin in stretched]
+            answered += len(batch.answers)
+            listener.progress("Recalling", answered, total)
+            if answered >= total:  # The count starts again for the next file or folder.
+                answered = 0
+
+    if unknown_and_stretched and model.minds_stretching:
+        listener.note(
+            f"{listing(unknown_and_stretched, 3)} had another shape than the model's pictures, "
+            f"and so got stretched. Crop to the shape of {model.encoding.description}."
+        )
+
+
+def _answer(
+    model: Model, cues: Cues, options: RecallOptions, listener: Listener
+) -> Iterator[AnsweredBatch]:
+    start = 0
+    for arrays in model.answer(cues.values, options.policy, listener):
+        stop = start + len(arrays.known)
+        answers = arrays.each(cues.origins[start:stop], model.names, options.top or 0)
+        yield AnsweredBatch(cues, arrays, list(answers))
+        start = stop

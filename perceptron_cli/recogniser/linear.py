@@ -1,0 +1,98 @@
+"""Linear units for the names, by ridge regression on all the examples and their augmented copies.
+
+These are the output units of `store`. They also set "unknown", whatever the rule.
+"""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from perceptron_cli.core.features import Features
+from perceptron_cli.core.patterns import Array
+from perceptron_cli.core.ridge import RidgeFit, RidgeProblem, solve_ridge
+from perceptron_cli.inputs.groups import has_other_example
+from perceptron_cli.inputs.labels import balancing_weights, one_hot, stratified_sample
+from perceptron_cli.recogniser.augmentation import keeps_name_in_mirror, rows_to_augment
+from perceptron_cli.recogniser.held_out import HeldOut
+from perceptron_cli.recogniser.selection import Trial
+from perceptron_cli.recogniser.task import Step, Task
+
+# About so many examples are held out in turn. Pictures have more features, so each costs more.
+VALIDATED_PICTURES = 1500
+VALIDATED_ROWS = 6000
+
+
+class Rows(NamedTuple):
+    """The rows of the regression: first the examples, and then their augmented copies."""
+
+    features: Features
+    sources: Array  # the example that each row is, or is a copy of
+    labels: Array
+
+
+class LinearFit:
+    """Nothing is computed until it is asked for, since `train` may need none of it."""
+
+    def __init__(self, trial: Trial, task: Task) -> None:
+        self.trial = trial
+        self.task = task
+
+    @cached_property
+    def ridge(self) -> float:
+        asked = self.task.settings.ridge
+        return self.trial.ridge if asked is None else asked
+
+    @cached_property
+    def rows(self) -> Rows:
+        trial, labels = self.trial, self.task.labels
+        augmentation = trial.candidate.augmentation
+        examples = np.arange(len(labels))
+        if not augmentation.crops:
+            return Rows(trial.features, examples, labels)
+        chosen = rows_to_augment(labels)
+        pictures = trial.inputs[chosen]
+        may_mirror = np.ones(len(chosen), bool)
+        if augmentation.mirrors and not self.task.can_compare:  # Held-out error has not vouched.
+            features = trial.features[chosen]
+            may_mirror = keeps_name_in_mirror(pictures, labels[chosen], trial.layer, features)
+        copies, originals = augmentation.copies(pictures, may_mirror)
+        sources = np.concatenate([examples, chosen[originals]])
+        return Rows(trial.features.extended(copies, trial.layer.run), sources, labels[sources])
+
+    @cached_property
+    def validated(self) -> Array:
+        """The rows that can be held out: a sample of whole groups, with their augmented copies."""
+        task = self.task
+        rng = task.rng(Step.VALIDATION)
+        size = VALIDATED_PICTURES if task.has_pictures else VALIDATED_ROWS
+        examples = task.groups.completed(stratified_sample(task.labels, size, rng), 2 * size, rng)
+        return np.flatnonzero(np.isin(self.rows.sources, examples))
+
+    @cached_property
+    def solution(self) -> RidgeFit:
+        features, _, labels = self.rows
+        problem = RidgeProblem(features, one_hot(labels, len(self.task.counts)), self._weights())
+        return solve_ridge(problem, self.ridge, self.validated, self.task.listener)
+
+    @cached_property
+    def held_out(self) -> HeldOut:
+        """The scores of the validated examples, each from a fit without its group."""
+        validated = self.validated  # This also finds their groups.
+        groups = self.task.groups.found_so_far()
+        scores = self.solution.leave_out.held_out(groups[self.rows.sources[validated]])
+        testable = np.flatnonzero(has_other_example(self.task.labels, groups))
+        tested = np.isin(validated, testable)
+        rows = validated[tested]
+        return HeldOut(rows, self.task.labels[rows], scores[tested])
+
+    @property
+    def untestable_names(self) -> Array:
+        """Mark the names whose examples are all one group."""
+        testable = has_other_example(self.task.labels, self.task.groups.found_so_far())
+        return np.asarray(np.bincount(self.task.labels, testable) == 0)
+
+    def _weights(self) -> Array:
+        """An augmented copy counts as much as an example, unless the names are to be balanced."""
+        labels = self.rows.labels
+        return balancing_weights(labels) if self.task.settings.balance else np.ones(len(labels))

@@ -1,0 +1,89 @@
+"""What every step of fitting a recogniser works on."""
+
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from perceptron_cli.core.features import Features
+from perceptron_cli.core.patterns import Array
+from perceptron_cli.inputs.dataset import Dataset
+from perceptron_cli.inputs.encoding import Encoding
+from perceptron_cli.inputs.groups import Groups, has_other_example
+from perceptron_cli.inputs.labels import stratified_sample
+from perceptron_cli.inputs.pictures import Pictures
+from perceptron_cli.layers.kinds import LayerSpec
+from perceptron_cli.layers.layer import FixedLayer
+from perceptron_cli.listener import Listener
+from perceptron_cli.model.settings import Settings
+
+TRIAL_EXAMPLES = 600  # Candidates are compared on a sample of about so many.
+
+
+class Step(IntEnum):
+    """Each step has its own random numbers, so that a change in one does not reshuffle another."""
+
+    SELECTION = 1
+    VALIDATION = 2
+    TRAINING = 3
+    NOVELTY = 4
+
+
+class Task:
+    """The examples and the user's settings, with the results that several steps share."""
+
+    def __init__(self, examples: Dataset, settings: Settings, listener: Listener) -> None:
+        self.examples = examples
+        self.settings = settings
+        self.listener = listener
+        self.labels = examples.labels
+        self.counts = examples.counts
+        self.has_pictures = isinstance(examples.encoding, Pictures)
+        self._inputs: dict[Encoding, Array] = {}
+
+    def rng(self, step: Step) -> "np.random.Generator":
+        return np.random.default_rng([self.settings.seed, step])
+
+    def inputs(self, encoding: Encoding) -> Array:
+        """Return all the examples under this encoding."""
+        if encoding not in self._inputs:
+            self._inputs[encoding] = self.examples.inputs(encoding, self.listener)
+        return self._inputs[encoding]
+
+    def features(
+        self, encoding: Encoding, layer: LayerSpec | FixedLayer
+    ) -> tuple[FixedLayer, Features]:
+        """Build the layer if need be, and return it with its outputs for the examples."""
+        # An encoding that is larger than the thumbnails is fed from the original pictures.
+        larger = encoding.shape[:2] != self.examples.encoding.shape[:2]
+        if isinstance(layer, LayerSpec):
+            inputs = self.examples.values if larger else self.inputs(encoding)
+            layer = layer.kind.build(inputs, layer.argument, self.settings.seed)
+        if larger and isinstance(encoding, Pictures):
+            return layer, Features.of(self.examples.derive(encoding, layer, self.listener))
+        layer.prepare(self.listener)
+        return layer, layer.features(self.inputs(encoding))
+
+    @cached_property
+    def groups(self) -> Groups:
+        """The examples that are held out together. Rows are compared after standardising."""
+        examples = self.examples
+        compared = examples.values if self.has_pictures else self.inputs(examples.encoding)
+        return Groups(compared, self.labels, examples.ids)
+
+    @cached_property
+    def trial_rows(self) -> Array:
+        return stratified_sample(self.labels, TRIAL_EXAMPLES, self.rng(Step.SELECTION))
+
+    @cached_property
+    def testable(self) -> Array:
+        """Mark the trial rows that can be held out, because their name has another example."""
+        return has_other_example(self.labels[self.trial_rows], self.groups.of(self.trial_rows))
+
+    @cached_property
+    def can_compare(self) -> bool:
+        """Whether held-out error means something: most of several names are testable."""
+        labels = self.labels[self.trial_rows]
+        names = np.count_nonzero(np.bincount(labels))
+        testable_names = np.count_nonzero(np.bincount(labels[self.testable]))
+        return bool(names > 1 and testable_names > names / 2)

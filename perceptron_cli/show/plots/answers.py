@@ -1,0 +1,90 @@
+"""The plot of `recall`: a row of panels for each cue."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from perceptron_cli.core.patterns import Array
+from perceptron_cli.model.answers import Answer
+from perceptron_cli.show.panels import Panel, panels
+from perceptron_cli.show.plots.figures import BLUE, figure, label, name_ticks
+from perceptron_cli.show.terminal.output import Reporter
+from perceptron_cli.write.answer_writer import AnsweredBatch, AnswerWriter
+from perceptron_cli.write.model_outputs import ModelOutputs
+
+MOST_CUES = 12
+MOST_BARS = 8
+EMPTY_CARD = np.full((32, 128), 235, np.uint8)
+
+
+class AnswerPlot(AnswerWriter):
+    def __init__(self, path: Path, outputs: ModelOutputs) -> None:
+        self.path = path
+        self.outputs = outputs
+        self.rows: list[list[Panel]] = []
+        self.cue_count = 0
+
+    def write(self, batch: AnsweredBatch) -> None:
+        self.cue_count += len(batch.answers)
+        for row, answer in enumerate(batch.answers[: MOST_CUES - len(self.rows)]):
+            self.rows.append(_captioned(answer, panels(self.outputs, batch.arrays, row)))
+
+    def finish(self) -> None:
+        if not self.rows:
+            return
+        columns = max(len(row) for row in self.rows)
+        widths = [1.0] * (columns - 1) + [1.6]  # The last column holds the wide name cards.
+        with figure(self.path, 3.2 * columns + 1, 2.7 * len(self.rows)) as sheet:
+            grid = sheet.subplots(len(self.rows), columns, squeeze=False, width_ratios=widths)
+            for row, cells in zip(self.rows, grid, strict=True):
+                self._draw_row(row, list(cells))
+        if self.cue_count > MOST_CUES:
+            Reporter().note(f"{self.path} shows the first {MOST_CUES} cues.")
+
+    def _draw_row(self, row: list[Panel], cells: list[Axes]) -> None:
+        """The output always stands in the last cell, so a short row leaves a gap before it."""
+        *steps, output = row
+        encoding = self.outputs.model.encoding
+        for panel, axes in zip(steps, cells, strict=False):
+            axes.set_title(label(panel.caption, 22))
+            if encoding.heading and panel.values.ndim == 1:
+                _draw_table_row(axes, panel.values, encoding.input_names())
+            else:
+                _draw_values(axes, panel.values)
+        for axes in cells[len(steps) : -1]:
+            axes.set_axis_off()
+        cells[-1].set_title(label(output.caption, 40))
+        _draw_values(cells[-1], output.values)
+
+
+def _captioned(answer: Answer, shown: list[Panel]) -> list[Panel]:
+    """Put the cue's file and the answer into the captions."""
+    cue, *others = shown
+    cue = cue._replace(caption=os.path.basename(answer.cue))
+    if answer.name is None:
+        return [cue, *others, Panel("unknown", EMPTY_CARD)]
+    *steps, output = others
+    return [cue, *steps, output._replace(caption=f"{answer.name}, score {answer.score:z.3f}")]
+
+
+def _draw_values(axes: Axes, values: Array) -> None:
+    if values.ndim > 1:
+        axes.imshow(values, cmap="gray", vmin=0, vmax=255, interpolation="antialiased")
+        axes.set(xticks=[], yticks=[])
+        axes.spines[:].set(visible=True, color="0.7")
+    else:
+        axes.stairs(values, np.arange(len(values) + 1) - 0.5, fill=True, color=BLUE)
+        axes.set(xlabel="unit", ylabel="value")
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+
+
+def _draw_table_row(axes: Axes, inputs: Array, names: list[str]) -> None:
+    largest = np.sort(np.argsort(-np.abs(inputs))[:MOST_BARS])
+    axes.barh(range(len(largest)), inputs[largest], color=BLUE)
+    name_ticks(axes, None, [names[place] for place in largest])
+    axes.xaxis.set_major_locator(MaxNLocator(3))
+    axes.set(xlabel="deviations from the mean")
+    axes.yaxis.set_inverted(True)
