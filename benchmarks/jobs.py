@@ -11,6 +11,7 @@ from photos import flower_split
 from speed import COLUMNS, multiply_rate
 
 from perceptron_cli.layers.pretrained import SIDE, PretrainedLayer
+from perceptron_cli.write.lettering import draw_card
 
 
 def _right(output):
@@ -120,7 +121,7 @@ def hard():
     rng = np.random.default_rng(0)
     coarse = map(material.Image.fromarray, rng.integers(0, 256, (1001, 8, 8), np.uint8))
     *pictures, stranger = (np.asarray(picture.resize((64, 64))) for picture in coarse)
-    cards = [material.draw_card(str(number)) for number in range(1000)]
+    cards = [draw_card(str(number)) for number in range(1000)]
     smooth = [material.flat_folder(*x, "png") for x in (("smooth", pictures), ("cards", cards))]
     material.flat_folder("stranger", [stranger], "png")
     for name, width in (("x.npy", 500), ("z.npy", 50)):
