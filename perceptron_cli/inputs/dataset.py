@@ -44,7 +44,8 @@ class Dataset:
     card_shapes: Sequence[Shape] = ()  # of each card, before all were put on one canvas
     ids: Array | None = None  # (M,) numbers from 0, where a table says whose each row is
     originals: Originals | None = None  # if they have more detail than the values
-    derived: dict[tuple[str, str], Derived] = field(default_factory=dict)  # by their two kinds
+    # The key of each is the `kind` of its encoding and that of its layer.
+    derived: dict[tuple[str, str], Derived] = field(default_factory=dict)
 
     @property
     def counts(self) -> Array:
@@ -53,6 +54,7 @@ class Dataset:
 
     @property
     def best_pictures(self) -> Originals:
+        """The pictures with the most detail that can be had."""
         return self.values if self.originals is None else self.originals
 
     def as_cues(self, encoding: Encoding) -> Iterator[Array]:

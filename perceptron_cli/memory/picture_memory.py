@@ -84,7 +84,11 @@ class PictureMemory(Memory):
         return answers.revised(rows, again._replace(repaired=changed, scores=scores), accepted)
 
     def trust_in_repairs(self, leads: Array, explained: Array) -> Array:
-        """Repair makes any cue look stored, so it counts only as much as it led the runner-up."""
+        """Return the factors for the scores of repaired cues.
+
+        Repair makes any cue look stored, so each counts only as much as its best match led the
+        runner-up. `explained` marks the accepted matches, which version 1 models go by.
+        """
         return leads
 
     def look_again(self, answers: Answers, rows: Array, listener: Listener) -> Answers:

@@ -29,10 +29,10 @@ USUAL_POLICY = AnswerPolicy()
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Model(ABC):
-    """A model never changes: `add`, `forget` and `train` return a new one."""
+    """A model's weights never change: `add`, `forget` and `train` return a new one."""
 
     kind: ClassVar[str]  # its name in the model file
-    job: ClassVar[str]  # "pairs" or "examples"
+    job: ClassVar[str]  # what it is made from: "pairs" or "examples"
 
     encoding: Encoding
     fixed: FixedLayer
@@ -66,7 +66,7 @@ class Model(ABC):
 
     @property
     def minds_stretching(self) -> bool:
-        """Whether a cue may be unknown merely because it has another shape."""
+        """Whether a cue may be unknown merely because it was stretched to the model's shape."""
         return not isinstance(self.fixed, PretrainedLayer)
 
     def answer(

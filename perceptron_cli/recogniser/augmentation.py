@@ -49,7 +49,7 @@ class Augmentation:
 
 
 def _crop_boxes(cut: float) -> tuple[Box, ...]:
-    """Return a zoom that cuts a tenth from all sides, and crops that `cut` from each in turn."""
+    """Return a zoom, and four crops that each remove the share `cut` from one side."""
     zoom = (0.1, 0.1, 0.9, 0.9)
     return zoom, (cut, 0, 1, 1), (0, 0, 1 - cut, 1), (0, cut, 1, 1), (0, 0, 1, 1 - cut)
 
@@ -66,7 +66,7 @@ def rows_to_augment(labels: Array) -> Array:
         return np.arange(len(labels))
     counts = np.bincount(labels)
     median = np.sort(counts)[len(counts) // 2]
-    # Where most names have enough, one that is a picture short of them is no worse off.
+    # Where most names have enough, a name counts as short only if it has at most half as many.
     few = FEW_EXAMPLES if median <= FEW_EXAMPLES else min(FEW_EXAMPLES, median // 2)
     rare = min(RARE_EXAMPLES, counts.max() // 4)
     rows = np.flatnonzero(counts[labels] <= max(few, rare))

@@ -111,7 +111,7 @@ def _built_in_candidates(task: Task, stored: Pictures, layer: LayerSpec) -> list
 def _picture_encodings(task: Task, stored: Pictures) -> list[Pictures]:
     """Return handwriting, grey and colour, as far as they apply.
 
-    Each ignores less of a picture than the one before, and so asks more of a cue.
+    Each ignores less of a picture than the one before, so a cue must resemble the examples more.
     """
     if isinstance(stored, Handwriting):  # Only the centred marks were stored.
         return [stored]
@@ -144,9 +144,8 @@ def _pretrained(
     task: Task, stored: Pictures, layer: LayerSpec | FixedLayer, side: int = pretrained.SIDE
 ) -> Candidate:
     if earlier := task.examples.derived.get((Pictures.kind, PretrainedLayer.kind)):
-        return Candidate(
-            earlier.encoding, earlier.layer, preference=PRETRAINED_PREFERENCE
-        )  # A model that is edited has its outputs.
+        # In `add` and `forget`, the model file already held these features, so they cost nothing.
+        return Candidate(earlier.encoding, earlier.layer, preference=PRETRAINED_PREFERENCE)
     encoding = stored.variant((side, side), colour=_may_use_colour(task, stored))
     return Candidate(encoding, layer, cost=Cost.DOWNLOAD, preference=PRETRAINED_PREFERENCE)
 

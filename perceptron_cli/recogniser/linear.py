@@ -53,7 +53,8 @@ class LinearFit:
         chosen = rows_to_augment(labels)
         pictures = trial.inputs[chosen]
         may_mirror = np.ones(len(chosen), bool)
-        if augmentation.mirrors and not self.task.can_compare:  # Held-out error has not vouched.
+        if augmentation.mirrors and not self.task.can_compare:
+            # Held-out error could not show whether mirror images do harm, so each name is checked.
             features = trial.features[chosen]
             may_mirror = keeps_name_in_mirror(pictures, labels[chosen], trial.layer, features)
         copies, originals = augmentation.copies(pictures, may_mirror)
@@ -78,7 +79,7 @@ class LinearFit:
     @cached_property
     def held_out(self) -> HeldOut:
         """The scores of the validated examples, each from a fit without its group."""
-        validated = self.validated  # This also finds their groups.
+        validated = self.validated  # Choosing these rows searches for their groups.
         groups = self.task.groups.found_so_far()
         scores = self.solution.leave_out.held_out(groups[self.rows.sources[validated]])
         testable = np.flatnonzero(has_other_example(self.task.labels, groups))

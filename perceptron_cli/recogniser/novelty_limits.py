@@ -2,11 +2,11 @@
 
 There are no real strangers to learn from, so the limits rest on three other things:
 
-1. A prior: how far a small crop moves a picture, or what a pretrained layer knows of itself.
+1. A prior: how far a small crop moves a picture, or a pretrained layer's fixed `match_distance`.
 2. Stand-in strangers: each name's examples, scored by a fit without that name.
 3. Known cues: each example, scored by a fit without its group.
 
-The first two give strict limits for all names. The third loosens those of a name that has enough
+The first two give strict limits for all names. The third adapts those of a name that has enough
 examples to show how much it varies.
 """
 
@@ -29,20 +29,23 @@ from perceptron_cli.recogniser.task import TRIAL_EXAMPLES, Step, Task
 MOST_PROTOTYPES = 2000  # The model keeps the features of about so many examples.
 
 CROP_MARGIN = 1.1  # A new photo differs from a stored one a little more than a crop does.
-# Where the examples of a name differ by less than that, the prior is this multiple of their most.
+# The prior is also at most this multiple of the largest distance of a known cue.
 KNOWN_MARGIN = 1.3
 
-STRANGER_QUANTILE = 0.05  # This share of the stand-in strangers have less doubt than their mark.
+STRANGER_QUANTILE = 0.05  # The limit on doubt starts from this quantile of the stand-ins' doubt.
 # The more names there are, the likelier it is that a real stranger is the double of one. So the
-# limit is the mark times the number of names to this power: 0.83 for 5 names, and 0.66 for 30.
+# limit is that quantile times the number of names to this power, which is 0.66 for 30 names.
 STRANGER_EXPONENT = -0.12
 TRUSTED_NAMES = 10  # With so many names, the stand-in strangers count as much as the prior.
-# A pretrained layer's own limit refuses strangers. Where no name has the examples to show more,
-# the stand-ins then only guard against names that are too alike for it, so they are lenient.
+# A pretrained layer's prior already refuses most strangers. With up to two examples a name, its
+# limit on doubt is this lenient multiple of the quantile. That refuses only torn cues.
 PRETRAINED_MARGIN = 1.2
 
 KNOWN_REFUSED = 0.03  # This share of the cues of a name with many examples is refused for doubt,
 TOO_DISTANT = 0.045  # and this share, mostly the same cues, for distance.
+# A held-out example lies further from its name than a new cue, since the name has one picture
+# fewer. So a further share may be refused: this over the count squared, or 22% for 5 examples.
+FEW_EXAMPLES_EXTRA = 5.5
 MANY_EXAMPLES = 8  # From so many, a name's own distances set a limit.
 
 
@@ -86,7 +89,7 @@ def fit_novelty_detector(linear: LinearFit, task: Task) -> NoveltyFit:
     strangers = _stand_in_strangers(linear, prototypes, rng)
 
     strict = _strict_limits(linear.trial, known, strangers, task.counts)
-    by_count = {count: _loosened(strict, count, known, task.counts) for count in set(task.counts)}
+    by_count = {count: _for_count(strict, count, known, task.counts) for count in set(task.counts)}
     distance_limits, doubt_limits = np.array([by_count[count] for count in task.counts]).T
     detector = NoveltyDetector(
         scorer=linear.solution.layer,
@@ -113,31 +116,32 @@ def _strict_limits(trial: Trial, known: Cues, strangers: Cues, counts: Array) ->
         prior = min(prior, KNOWN_MARGIN * known.distances.max())
     if not len(strangers.labels):
         return Limits(prior, NO_LIMIT)
-    mark = quantile(strangers.doubts, STRANGER_QUANTILE)
+    near_stranger = quantile(strangers.doubts, STRANGER_QUANTILE)
     names = len(counts)
-    below_mark = mark * names**STRANGER_EXPONENT
+    below_strangers = near_stranger * names**STRANGER_EXPONENT
     if match_distance:
-        return Limits(prior, below_mark if counts.max() > 2 else PRETRAINED_MARGIN * mark)
+        lenient = PRETRAINED_MARGIN * near_stranger
+        return Limits(prior, below_strangers if counts.max() > 2 else lenient)
     trust = names**2 / (names**2 + TRUSTED_NAMES**2)
-    weighted_geometric_mean = prior ** (1 - trust) * mark**trust
-    return Limits(NO_LIMIT, min(below_mark, weighted_geometric_mean))
+    weighted_geometric_mean = prior ** (1 - trust) * near_stranger**trust
+    return Limits(NO_LIMIT, min(below_strangers, weighted_geometric_mean))
 
 
-def _loosened(strict: Limits, count: int, known: Cues, counts: Array) -> Limits:
+def _for_count(strict: Limits, count: int, known: Cues, counts: Array) -> Limits:
     """Return the limits for a name with `count` examples, so that its own cues are admitted."""
     # One name has few held-out examples, so all the names with about as many are pooled.
     pooled = (count / 2 <= counts[known.labels]) & (counts[known.labels] <= 2 * count)
     if not pooled.any():
         return strict
-    # A held-out example is stranger than a new cue would be, since its name has one picture fewer.
-    # And a small pool cannot place a high quantile. For both reasons, more may be refused.
-    refused = KNOWN_REFUSED + 5.5 / count**2 + 0.5 / pooled.sum()
+    # A pool of n examples can place a quantile only to within half of 1 / n.
+    refused = KNOWN_REFUSED + FEW_EXAMPLES_EXTRA / count**2 + 0.5 / pooled.sum()
     if refused >= 1:
         return strict
     doubt = max(strict.doubt, quantile(known.doubts[pooled], 1 - refused))
     distance = max(strict.distance, quantile(known.distances[pooled], 1 - refused))
     if count >= MANY_EXAMPLES:
         # A few odd examples raise the limit on doubt, which would let in cues that are like none.
+        # Doubt is never below distance, so either strict limit is also a limit on distance.
         distance = max(min(strict), quantile(known.distances[pooled], 1 - TOO_DISTANT))
     return Limits(distance, doubt)
 

@@ -34,7 +34,7 @@ class Score(NamedTuple):
     """How a candidate fares with one ridge. Scores compare field by field, and lower is better."""
 
     misses_own_examples: bool
-    loss: float  # the squared hinge loss of held-out scores
+    loss: float  # the squared hinge loss of held-out scores, scaled by the preference
     error_rate: float  # on held-out examples, averaged over the names
     ridge: float
 

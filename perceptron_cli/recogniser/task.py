@@ -54,12 +54,12 @@ class Task:
         self, encoding: Encoding, layer: LayerSpec | FixedLayer
     ) -> tuple[FixedLayer, Features]:
         """Build the layer if need be, and return it with its outputs for the examples."""
-        # An encoding that is larger than the thumbnails is fed from the original pictures.
-        larger = encoding.shape[:2] != self.examples.encoding.shape[:2]
+        # An encoding of another size than the thumbnails is fed from the original pictures.
+        needs_originals = encoding.shape[:2] != self.examples.encoding.shape[:2]
         if isinstance(layer, LayerSpec):
-            inputs = self.examples.values if larger else self.inputs(encoding)
+            inputs = self.examples.values if needs_originals else self.inputs(encoding)
             layer = layer.kind.build(inputs, layer.argument, self.settings.seed)
-        if larger and isinstance(encoding, Pictures):
+        if needs_originals and isinstance(encoding, Pictures):
             return layer, Features.of(self.examples.derive(encoding, layer, self.listener))
         layer.prepare(self.listener)
         return layer, layer.features(self.inputs(encoding))
