@@ -301,3 +301,12 @@ def test_a_candidate_is_scored_by_its_squared_hinge_loss_on_held_out_rows():
         scores, right = fit.predict(inputs[[row]])[0], examples.labels[row]
         losses.append(max(0, 1 - scores[right]) ** 2 + max(0, scores[1 - right]) ** 2)
     assert score.loss == pytest.approx(np.mean(losses), rel=1e-3)
+
+
+def test_crops_are_slight_where_the_place_of_a_thing_tells_its_name():
+    labels = np.arange(120) % 3
+    pictures = np.array([photo(seed, 48, 48) // 8 + 60 for seed in range(120)])
+    for picture, label in zip(pictures, labels, strict=True):
+        picture[20:28, 14 + 6 * label : 22 + 6 * label] = 255
+    model = perceptron.store(pictures[:30], labels[:30])
+    assert perceptron.evaluate(model, pictures[30:], labels[30:]).accuracy > 0.72

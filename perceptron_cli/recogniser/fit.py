@@ -8,7 +8,7 @@ from perceptron_cli.model.model import Model
 from perceptron_cli.model.settings import Settings
 from perceptron_cli.recogniser.calibration import calibrate
 from perceptron_cli.recogniser.candidates import candidates_for
-from perceptron_cli.recogniser.linear import LinearFit
+from perceptron_cli.recogniser.linear import fit_linear
 from perceptron_cli.recogniser.novelty_limits import NO_NOVELTY_FIT, fit_novelty_detector
 from perceptron_cli.recogniser.recogniser import Recogniser
 from perceptron_cli.recogniser.rules import OutputUnits
@@ -32,7 +32,7 @@ def fit_recogniser(
 
     candidates = candidates_for(task, start)
     best = select(candidates, task)
-    linear = LinearFit(best, task)
+    linear = fit_linear(best, task)
     units = OutputUnits(best.features, activation, task).fit(linear, start)
     calibration = calibrate(units.held_out, activation, task)
     novelty = fit_novelty_detector(linear, task) if is_album else NO_NOVELTY_FIT

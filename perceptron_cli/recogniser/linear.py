@@ -3,6 +3,7 @@
 These are the output units of `store`. They also set "unknown", whatever the rule.
 """
 
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,9 +14,15 @@ from perceptron_cli.core.patterns import Array
 from perceptron_cli.core.ridge import RidgeFit, RidgeProblem, solve_ridge
 from perceptron_cli.inputs.groups import has_other_example
 from perceptron_cli.inputs.labels import balancing_weights, one_hot, stratified_sample
-from perceptron_cli.recogniser.augmentation import keeps_name_in_mirror, rows_to_augment
+from perceptron_cli.recogniser.augmentation import (
+    CROPS,
+    SLIGHT_CROPS,
+    Augmentation,
+    keeps_name_in_mirror,
+    rows_to_augment,
+)
 from perceptron_cli.recogniser.held_out import HeldOut
-from perceptron_cli.recogniser.selection import Trial
+from perceptron_cli.recogniser.selection import Trial, hinge_loss
 from perceptron_cli.recogniser.task import Step, Task
 
 # About so many examples are held out in turn. Pictures have more features, so each costs more.
@@ -31,12 +38,29 @@ class Rows(NamedTuple):
     labels: Array
 
 
+def fit_linear(trial: Trial, task: Task) -> "LinearFit":
+    """Return the fit with the candidate's crops, or with slighter ones if those do better.
+
+    Candidates are scored without crops. If the crops then raise the held-out loss, the place
+    of things in the picture probably matters.
+    """
+    augmentation = trial.candidate.augmentation
+    fit = LinearFit(trial, task, augmentation)
+    if augmentation.crops != CROPS.crops or not task.can_compare:
+        return fit
+    if fit.loss <= trial.score.loss:
+        return fit
+    gentler = LinearFit(trial, task, replace(augmentation, crops=SLIGHT_CROPS.crops))
+    return gentler if gentler.loss < fit.loss else fit
+
+
 class LinearFit:
     """Nothing is computed until it is asked for, since `train` may need none of it."""
 
-    def __init__(self, trial: Trial, task: Task) -> None:
+    def __init__(self, trial: Trial, task: Task, augmentation: Augmentation) -> None:
         self.trial = trial
         self.task = task
+        self.augmentation = augmentation
 
     @cached_property
     def ridge(self) -> float:
@@ -46,7 +70,7 @@ class LinearFit:
     @cached_property
     def rows(self) -> Rows:
         trial, labels = self.trial, self.task.labels
-        augmentation = trial.candidate.augmentation
+        augmentation = self.augmentation
         examples = np.arange(len(labels))
         if not augmentation.crops:
             return Rows(trial.features, examples, labels)
@@ -86,6 +110,12 @@ class LinearFit:
         tested = np.isin(validated, testable)
         rows = validated[tested]
         return HeldOut(rows, self.task.labels[rows], scores[tested])
+
+    @property
+    def loss(self) -> float:
+        """The held-out loss, as selection measures it."""
+        _, labels, scores = self.held_out
+        return hinge_loss(scores, labels, self.task) if len(labels) else 0.0
 
     @property
     def untestable_names(self) -> Array:

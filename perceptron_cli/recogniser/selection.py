@@ -75,6 +75,13 @@ def _best(trials: Sequence["Trial"]) -> "Trial":
     return min(trials, key=lambda trial: trial.score)
 
 
+def hinge_loss(scores: Array, labels: Array, task: Task) -> float:
+    """Return the mean squared shortfall from at least 1 for the right name, and 0 for others."""
+    shortfalls = np.maximum(np.where(one_hot(labels, scores.shape[1]), 1 - scores, scores), 0)
+    weights = balancing_weights(labels) if task.settings.balance else None
+    return float(np.average(squared_lengths(shortfalls), weights=weights))
+
+
 def _variance(features: Array) -> float:
     return float(to_patterns(features, np.float32).var(axis=0).mean()) or 1.0
 
@@ -157,10 +164,7 @@ class Trial:
         labels = targets.argmax(axis=1)
         scores = leave_out.held_out(groups)[tested]
 
-        # A score above 1 for the right name, or below 0 for another, is no error.
-        shortfalls = np.maximum(np.where(targets, 1 - scores, scores), 0)
-        weights = balancing_weights(labels) if self.task.settings.balance else None
-        loss = np.average(squared_lengths(shortfalls), weights=weights)
+        loss = hinge_loss(scores, labels, self.task)
         error_rate = np.average(scores.argmax(axis=1) != labels, weights=balancing_weights(labels))
 
         misses_own = False
