@@ -1,6 +1,7 @@
 """The Python interface: whole scripts, and single calls in a program that is already running."""
 
 import statistics
+import time
 import timeit
 
 import material
@@ -67,5 +68,9 @@ def calls():
             lambda: faces.predict(pixels[:1]),
         ),
     ):
-        times = (statistics.median(timeit.repeat(work, number=1, repeat=9)) for work in works)
-        row(call, *map(duration, times))
+        row(call, *map(duration, map(_median_seconds, works)))
+
+
+def _median_seconds(work):
+    time.sleep(0.5)  # The other side's BLAS threads spin for a while, and would be in the way.
+    return statistics.median(timeit.repeat(work, number=1, repeat=9))
