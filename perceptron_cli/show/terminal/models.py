@@ -78,7 +78,7 @@ def is_lopsided(model: Model) -> bool:
 def _expected_refusals(model: Model) -> str:
     refused, named = model.outcome.known_refused, model.outcome.strangers_named
     if refused is None and named is None:
-        return "only close matches are named, as no name has pictures to show how it varies"
+        return "only close matches are named, since no name has a second picture"
     if refused is None:
         of_known = "cannot tell how many known cues it refuses"
     else:
