@@ -13,6 +13,7 @@ from sklearn.datasets import load_sample_images
 import perceptron_cli as perceptron
 from perceptron_cli.layers.pretrained import PretrainedLayer
 from perceptron_cli.layers.weights import NoWeights
+from perceptron_cli.recogniser.selection import Score, Trial
 
 
 @cache
@@ -130,3 +131,12 @@ def test_a_cue_that_is_torn_between_things_that_look_alike_is_unknown(real_weigh
     memory = perceptron.store("things")
     answers = perceptron.recall(memory, [snapshot(0, number) for number in range(4, 14)])
     assert sum(answer.name is not None for answer in answers) <= 4
+
+
+def test_a_built_in_layer_must_clearly_beat_the_pretrained_one(real_weights, monkeypatch):
+    def score(trial):
+        loss = 1.1 if isinstance(trial.layer, PretrainedLayer) else 1
+        return Score(False, loss / trial.candidate.preference, error_rate=0.2, ridge=0.01)
+
+    monkeypatch.setattr(Trial, "score", property(score))
+    assert perceptron.store(album("album", range(2))).hidden == "pretrained"

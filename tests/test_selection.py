@@ -1,6 +1,7 @@
 """Held-out error chooses how a recogniser sees its examples, and every example is learned."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.datasets import load_digits
 from sklearn.linear_model import Ridge
 
 import perceptron_cli as perceptron
+from perceptron_cli.inputs.groups import Groups
 from perceptron_cli.layers.steps import StepUnits
 from perceptron_cli.listener import SILENT
 from perceptron_cli.model.settings import Settings
@@ -275,7 +277,8 @@ def test_evaluate_leads_with_what_recall_would_answer(cli):
 def test_an_answer_says_where_its_cue_came_from():
     model = perceptron.store("samples/fruit.csv", hidden="none")
     answer = perceptron.recall(model, "samples/new-fruit.csv")[2]
-    assert (answer.origin, answer.cue) == (("samples/new-fruit.csv", 3), "samples/new-fruit.csv:3")
+    assert (answer.origin.file, answer.origin.row) == ("samples/new-fruit.csv", 3)
+    assert answer.cue == "samples/new-fruit.csv:3"
 
 
 def test_a_pair_of_cuts_gives_half_the_output_of_a_single_cut():
@@ -310,3 +313,21 @@ def test_crops_are_slight_where_the_place_of_a_thing_tells_its_name():
         picture[20:28, 14 + 6 * label : 22 + 6 * label] = 255
     model = perceptron.store(pictures[:30], labels[:30])
     assert perceptron.evaluate(model, pictures[30:], labels[30:]).accuracy > 0.72
+
+
+@pytest.mark.parametrize(("separation", "is_chosen"), [(5, True), (0, False)])
+def test_a_preferred_candidate_wins_a_tie_unless_it_is_near_chance(separation, is_chosen):
+    labels = np.arange(400) % 2
+    rows = np.random.default_rng(0).normal(size=(400, 3)) + separation * labels[:, None]
+    task = Task(
+        read_dataset(Source(rows, labels), None, (), SILENT), Settings(hidden="none"), SILENT
+    )
+    (plain,) = candidates_for(task)
+    preferred = replace(plain, preference=1.25)
+    assert (select([plain, preferred], task).candidate is preferred) == is_chosen
+
+
+def test_rows_that_are_near_but_evenly_spaced_are_not_copies():
+    rows = np.linspace(0, 1, 50)[:, None] * np.ones(12)
+    groups = Groups(rows, labels=np.zeros(50, int)).of(np.arange(50))
+    assert len(set(groups)) == 50
