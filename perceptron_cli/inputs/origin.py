@@ -6,9 +6,19 @@ from typing import NamedTuple, overload
 from perceptron_cli.core.patterns import Array
 
 
+class Box(NamedTuple):
+    """Where a face is, in the pixels of the upright photo."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+
+
 class Origin(NamedTuple):
     file: str  # a path, or what messages call data from Python
     row: int | None = None  # from 0 in an array, and from 1 in a table
+    box: Box | None = None  # of one face in the picture
 
     def __str__(self) -> str:
         return self.file if self.row is None else f"{self.file}:{self.row}"

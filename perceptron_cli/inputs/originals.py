@@ -7,13 +7,25 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from perceptron_cli.core.patterns import Array, blocks
-from perceptron_cli.core.pixels import stacked
+from perceptron_cli.core.patterns import Array, Shape, blocks
+from perceptron_cli.core.pixels import coloured, stacked
 from perceptron_cli.core.threads import threaded_map
+from perceptron_cli.inputs.origin import Origin
 from perceptron_cli.inputs.pictures import Pictures
 
 ARRAY_BATCH_PIXELS = 2**22
 PICTURES_AT_ONCE = 64
+
+
+class View(NamedTuple):
+    """A picture in colour and in its own proportions, perhaps at a fraction of its size."""
+
+    pixels: Array  # (H, W, 3)
+    own_size: Shape
+
+    @property
+    def size(self) -> Shape:
+        return tuple(self.pixels.shape[:2])
 
 
 class Original(Protocol):
@@ -22,12 +34,31 @@ class Original(Protocol):
     def read(self, encoding: Pictures) -> Array:
         """Return its pixels, as the encoding takes a cue."""
 
+    def view(self, longer_side: int) -> View:
+        """Return it at whichever size is quickest, but with at least this side if it has that."""
+
+    def own_size(self) -> Shape:
+        """Return its upright height and width."""
+
+
+class Photo(NamedTuple):
+    """A cue in which faces are to be found."""
+
+    origin: Origin
+    original: Original
+
 
 class PictureInMemory(NamedTuple):
     pixels: Array
 
     def read(self, encoding: Pictures) -> Array:
         return np.asarray(encoding.as_cues(self.pixels[None])[0])
+
+    def view(self, longer_side: int) -> View:
+        return View(coloured(self.pixels[None])[0], self.own_size())
+
+    def own_size(self) -> Shape:
+        return tuple(self.pixels.shape[:2])
 
 
 Originals = Array | Sequence[Original]  # An array holds pictures of one size.

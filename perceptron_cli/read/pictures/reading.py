@@ -1,6 +1,7 @@
 """Read a picture as a viewer would show it: upright, in 8 bits, and on a white background."""
 
 import io
+import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from perceptron_cli.core.patterns import Array, Shape
 from perceptron_cli.core.pixels import GREY
 from perceptron_cli.core.threads import threaded_map
 from perceptron_cli.errors import BadCue, InputError, describe
+from perceptron_cli.inputs.originals import View
 from perceptron_cli.listener import Listener
 from perceptron_cli.read.pictures.pillow import our_settings
 
@@ -87,9 +89,9 @@ class Picture(NamedTuple):
         return self
 
 
-def picture_shape(path: str) -> Shape:
+def picture_shape(path: str, data: bytes | None = None) -> Shape:
     """Return a file's upright (height, width), from the header alone."""
-    with _open_checked(path, None) as image:
+    with _open_checked(path, data) as image:
         return upright_shape(image)
 
 
@@ -128,6 +130,29 @@ def read_picture(
         return Picture(name, fitted(image, shape), original, several_frames)
 
 
+def read_view(name: str, longer_side: int, data: bytes | None = None) -> View:
+    """Read a picture at whichever size is quickest, but with at least this side if it has that."""
+    with _open_checked(name, data) as image:
+        own_size = upright_shape(image)
+        scale = min(1, longer_side / max(own_size))
+        # A JPEG then decodes at a fraction of its size. Other formats ignore this.
+        image.draft("RGB", (math.ceil(scale * image.width), math.ceil(scale * image.height)))
+        image.filename = ""  # type: ignore[attr-defined]  # See `read_picture`.
+        return View(whole_pixels(image, longer_side), own_size)
+
+
+def whole_pixels(image: Image.Image, least_side: int) -> Array:
+    """Return an open image in colour. Only a huge one is shrunk, to no less than `least_side`."""
+    image.load()
+    upright = _upright(_on_white_in_strips(image, least_side), _orientation(image))
+    return np.asarray(upright if upright.mode == "RGB" else upright.convert("RGB"))
+
+
+def _upright(image: Image.Image, orientation: int) -> Image.Image:
+    transpose = UPRIGHT_TRANSPOSES.get(orientation)
+    return image if transpose is None else image.transpose(transpose)
+
+
 def fitted(image: Image.Image, shape: Shape) -> Array:
     """Return the pixels of an open image, stretched to `shape` as `read_picture` describes."""
     height, width = shape[:2]
@@ -135,9 +160,7 @@ def fitted(image: Image.Image, shape: Shape) -> Array:
     result = _on_white_in_strips(image, max(height, width))
     if not _has_channels(shape) and result.mode != "L":
         result = result.convert("L", GREY)
-    transpose = UPRIGHT_TRANSPOSES.get(_orientation(image))
-    if transpose is not None:
-        result = result.transpose(transpose)
+    result = _upright(result, _orientation(image))
     if result.size != (width, height):
         result = result.resize(
             (width, height), Image.Resampling.BILINEAR, reducing_gap=REDUCING_GAP
@@ -158,7 +181,9 @@ def read_pictures(
             return BadCue(path, str(error))
 
     # The first file stands for them all, which saves a system call for each of the others.
-    use_threads = os.path.isfile(paths[0]) and os.path.getsize(paths[0]) > THREADED_FILE_BYTES
+    use_threads = any(
+        os.path.isfile(path) and os.path.getsize(path) > THREADED_FILE_BYTES for path in paths[:1]
+    )
     map_paths = threaded_map if use_threads else map
     for start in range(0, len(paths), READ_AHEAD):
         # The settings are changed once for many files, and restored before the caller's code runs.
