@@ -1,0 +1,1 @@
+"""Faces in photos: finding them, storing them, and answering for each."""
