@@ -16,6 +16,7 @@ from perceptron_cli.core.activations import Activation, Function
 from perceptron_cli.core.pixels import RECOGNISER_PIXELS
 from perceptron_cli.errors import BadCue, InputError, as_input_error
 from perceptron_cli.inputs.dataset import Dataset, Pairs
+from perceptron_cli.inputs.names import ABSENT, places_in
 from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.layers.patches import PatchLayer
 from perceptron_cli.listener import SILENT, Listener
@@ -65,7 +66,7 @@ def store(
     function = named_activation(activation) if activation else None
     source = _source(inputs, targets, pair, _table_options(label, encoding, sheet, ignore))
     source = _with_picture_options(source, size, binarize, settings)
-    return _fit(_read(source, None, listener), settings, function, None, listener)
+    return _fit(_read_anew(source, settings, listener), settings, function, None, listener)
 
 
 def train(
@@ -109,7 +110,7 @@ def train(
     source = _with_picture_options(source, size, binarize, settings)
     if resume is None:
         function = named_activation(activation) if activation else None
-        return _fit(_read(source, None, listener), settings, function, None, listener)
+        return _fit(_read_anew(source, settings, listener), settings, function, None, listener)
 
     from perceptron_cli.model.resuming import check_same_names, resumed_settings
 
@@ -120,6 +121,10 @@ def train(
     start.fixed.prepare(listener)
     data = _read(source, start, listener)
     check_same_names(start, data)
+    if start.finds_faces:
+        from perceptron_cli.faces.storing import with_faces
+
+        data = with_faces(data, None, listener)
     return _fit(data, settings, start.network.output.activation, start, listener)
 
 
@@ -131,6 +136,7 @@ def recall(
     guess: bool = False,
     threshold: float | None = None,
     top: int = 0,
+    explain: bool = False,
     noise: float = 0.0,
     encoding: str | None = None,
     sheet: str | None = None,
@@ -138,7 +144,7 @@ def recall(
     activation: str | Function | None = None,
     listener: Listener = SILENT,
 ) -> list[Answer]:
-    """Return an answer for each cue in a path, a list of paths, or an array."""
+    """Return an answer for each cue in a path, a list of paths or an array, or for each face."""
     from perceptron_cli.recalling import RecallOptions, recall_batches
 
     options = RecallOptions(
@@ -147,6 +153,7 @@ def recall(
         top=top,
         noise=noise,
         seed=seed,
+        explain=bool(explain),
     )
     answers: list[Answer] = []
     for batch in recall_batches(attached(model, activation), cues, options, listener):
@@ -189,6 +196,7 @@ def add(
     inputs: Data,
     targets: Data = None,
     *,
+    name: str | None = None,
     pair: str = "name",
     label: str | int | None = None,
     encoding: str | None = None,
@@ -196,13 +204,19 @@ def add(
     activation: str | Function | None = None,
     listener: Listener = SILENT,
 ) -> Model:
-    """Return the model with more pictures in it."""
+    """Return the model with more pictures in it. With a `name`, they are all examples of that."""
+    from perceptron_cli.faces.wanted import with_faces_for_adding
     from perceptron_cli.model.editing import merged, stored_pictures
 
     function = attached(model, activation).network.output.activation
     old = stored_pictures(model)
     source = _source(inputs, targets, pair, _table_options(label, encoding, sheet))
-    new = _read(source._replace(adding=True), old, listener)
+    source = source._replace(adding=True)
+    if name is None:
+        new = _read(source, old, listener)
+    else:
+        new = _with_drawn_card(_read(source.all_named(str(name)), old, listener), old, listener)
+    old, new = with_faces_for_adding(old, new, model.settings, listener)
     return _fit(merged(old, new, listener), model.settings, function, None, listener)
 
 
@@ -218,7 +232,11 @@ def forget(
 
     function = attached(model, activation).network.output.activation
     data = without(stored_pictures(model), [str(name) for name in np.ravel(names)])
-    return _fit(data, model.settings, function, None, listener)
+    settings = model.settings
+    if model.finds_faces and not data.faces:
+        listener.note("No face is left, so the model now goes by whole pictures.")
+        settings = settings._replace(hidden=None)
+    return _fit(data, settings, function, None, listener)
 
 
 def load(path: File) -> Model:
@@ -247,13 +265,14 @@ def _table_options(
 
 
 def _source(inputs: Data, targets: Data, pair: str, table: TableOptions) -> Source:
-    from perceptron_cli.read.objects import given
+    from perceptron_cli.read.objects import given, own_images
 
     return Source(
         inputs=given(inputs),
         targets=None if targets is None else given(targets),
         pairing=checks.choice("--pair", pair, "name", "order"),
         table=table,
+        originals=own_images(inputs),
     )
 
 
@@ -273,6 +292,26 @@ def _read(source: Source, like: Model | Dataset | None, listener: Listener) -> D
     encoding, names = (like.encoding, like.names) if like else (None, ())
     with as_input_error():
         return read_dataset(source, encoding, names, listener)
+
+
+def _read_anew(source: Source, settings: Settings, listener: Listener) -> Dataset:
+    """Read the data for a new model, with their faces if they are photos of people."""
+    from perceptron_cli.faces.wanted import with_wanted_faces
+
+    data = _read(source, None, listener)
+    with as_input_error():
+        return with_wanted_faces(data, settings, listener)
+
+
+def _with_drawn_card(new: Dataset, old: Dataset, listener: Listener) -> Dataset:
+    """Give a new name a card, if the model has cards and the user gave none."""
+    (name,) = new.names
+    if new.cards() or not old.cards() or places_in(old.names, [name]) != [ABSENT]:
+        return new
+    from perceptron_cli.write.lettering import draw_card
+
+    listener.note(f"Drew a card for {name}. To use your own, give --card.")
+    return new.with_cards([draw_card(name)])
 
 
 def _fit(

@@ -1,21 +1,27 @@
 """The work of `recall`: read the cues, and answer them a batch at a time."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from itertools import groupby
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from perceptron_cli import checks
 from perceptron_cli.errors import BadCue, listing
+from perceptron_cli.inputs.faces import Faces
 from perceptron_cli.inputs.origin import Origin
+from perceptron_cli.inputs.originals import Photo
+from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.inputs.speckle import speckle
 from perceptron_cli.listener import Listener
 from perceptron_cli.model.answers import AnswerPolicy
 from perceptron_cli.model.model import Model
 from perceptron_cli.read.cues import Cues, read_cues
-from perceptron_cli.read.objects import each_given
+from perceptron_cli.read.objects import each_cue, given
 from perceptron_cli.read.source import TableOptions
 from perceptron_cli.write.answer_writer import AnsweredBatch
+
+Batches = Iterator[AnsweredBatch | BadCue]
 
 
 class RecallOptions(NamedTuple):
@@ -24,6 +30,7 @@ class RecallOptions(NamedTuple):
     top: int
     noise: float
     seed: int
+    explain: bool
 
     def check(self) -> None:
         checks.one_of(**self.policy._asdict())
@@ -33,16 +40,58 @@ class RecallOptions(NamedTuple):
         checks.whole("--seed", self.seed, 0)
 
 
-def recall_batches(
-    model: Model, cues: Any, options: RecallOptions, listener: Listener
-) -> Iterator[AnsweredBatch | BadCue]:
+def recall_batches(model: Model, cues: Any, options: RecallOptions, listener: Listener) -> Batches:
     """Yield answers as they are found, with an error in the place of a cue that cannot be read."""
     options.check()
     model.fixed.prepare(listener)
+    recall = _face_by_face if model.answers_each_face(options.policy) else _cue_by_cue
+    batches = recall(model, cues, options, listener)
+    return _explained(model, batches) if options.explain else batches
+
+
+def _explained(model: Model, batches: Batches) -> Batches:
+    from perceptron_cli.model.nearest import NearestExamples
+
+    nearest = NearestExamples(model)
+    for batch in batches:
+        if isinstance(batch, BadCue) or batch.is_photo_with_no_face:
+            yield batch
+        else:
+            pairs = zip(batch.answers, nearest.of(batch.arrays), strict=True)
+            yield batch._replace(answers=[answer._replace(nearest=own) for answer, own in pairs])
+
+
+def _face_by_face(model: Model, cues: Any, options: RecallOptions, listener: Listener) -> Batches:
+    """Yield a batch for each photo."""
+    from perceptron_cli.faces.answering import PhotoAnswerer
+    from perceptron_cli.faces.noise import with_noise
+    from perceptron_cli.read.photos import list_photos
+
+    assert isinstance(model.encoding, Pictures)
+    answerer = PhotoAnswerer(model, options.policy, listener)
+    listed = list_photos(cues, Faces.like(model.encoding), listener)
+    for is_bad, run in groupby(listed, lambda photo: isinstance(photo, BadCue)):
+        if is_bad:
+            yield from cast(Iterator[BadCue], run)
+            continue
+        photos = with_noise(cast(list[Photo], list(run)), options.noise, options.seed)
+        for done, result in enumerate(answerer.answer(photos), 1):
+            if isinstance(result, BadCue):
+                yield result
+            else:
+                photo, boxes, arrays = result
+                origins = [photo.origin._replace(box=box) for box in boxes]
+                has_ranking = boxes[0] is not None or arrays.known[0]
+                answers = list(arrays.each(origins, model.names, options.top if has_ranking else 0))
+                yield AnsweredBatch(Cues([photo.origin], arrays.cues), arrays, answers, photo)
+            listener.progress("Recalling", done, len(photos))
+
+
+def _cue_by_cue(model: Model, cues: Any, options: RecallOptions, listener: Listener) -> Batches:
     rng = np.random.default_rng(options.seed) if options.noise else None
     unknown_and_stretched: list[Origin] = []
     answered = 0
-    for read in read_cues(each_given(cues), model, options.table, listener):
+    for read in read_cues([given(cue) for cue in each_cue(cues)], model, options.table, listener):
         if isinstance(read, BadCue):
             yield read
             continue

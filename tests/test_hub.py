@@ -15,9 +15,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from material import photo, save
+from toy_faces import scene
 
+from perceptron_cli.faces.finder import YUNET
 from perceptron_cli.layers import hub
+from perceptron_cli.layers.faces import SFACE
 from perceptron_cli.layers.hub import HubFile
+from perceptron_cli.layers.opencv import NetworkPool
 from perceptron_cli.layers.weights import NoWeights, load_verified, verified_path
 from perceptron_cli.listener import SILENT
 
@@ -299,3 +303,29 @@ def test_store_survives_a_closed_connection(server, start, option, code, words):
     assert "the connection was closed" in err
     assert words in err
     assert Path("w.npz").exists() == (code == 0)
+
+
+def test_the_face_models_are_fetched_at_their_pinned_revisions(cli, server):
+    server.script = ["forbidden"]
+    for person in range(2):
+        scene(f"faces/{person}.png", [person])
+    notes = cli("store faces -o w.npz").err
+    assert all(words in notes for words in ("Going on", "few new photos", "PERCEPTRON_WEIGHTS"))
+    cli.refuses("store faces --hidden faces -o w.npz", saying=["403", SFACE.name])
+    assert [path for path, _ in server.requests] == [
+        f"/{file.repository}/resolve/{file.revision}/{file.name}" for file in (YUNET, SFACE)
+    ]
+
+
+def test_a_network_is_built_from_the_fetched_file(server):
+    pool = NetworkPool(FILE, build=np.ndarray.tobytes)
+    pool.prepare(SILENT)
+    with pool.borrowed() as network:
+        assert (network, len(server.requests)) == (CONTENT, 1)
+
+
+@pytest.mark.parametrize("inputs", ["faces", "album", "digits", "balloons", "letters"])
+def test_the_samples_fetch_nothing_and_do_not_load_opencv(start, server, inputs):
+    process = start(f"store samples/{inputs} -o w.npz", python=["-X", "importtime"], text=True)
+    assert "cv2" not in process.communicate()[1]
+    assert (process.returncode, server.requests) == (0, [])

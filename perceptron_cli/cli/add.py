@@ -1,13 +1,29 @@
-from typer import Exit
+from typing import Annotated
+
+from typer import Argument, Exit, Option
 
 from perceptron_cli.cli import options
+from perceptron_cli.errors import InputError
 
 
 def add(
     model: options.ModelFile,
-    inputs: options.Inputs,
-    targets: options.Targets = None,
+    paths: Annotated[
+        list[str],
+        Argument(
+            metavar="INPUTS [TARGETS]",
+            help="Pictures and their cards, as for store. With --name, any pictures or folders.",
+        ),
+    ],
     *,
+    name: Annotated[
+        str | None,
+        Option("--name", metavar="NAME", help="Take all the pictures as examples of this name."),
+    ] = None,
+    card: Annotated[
+        str | None,
+        Option(metavar="PICTURE", help="The card for --name. Default: one is drawn if need be."),
+    ] = None,
     pair: options.Pair = "name",
     label: options.Label = None,
     encoding: options.TextEncoding = None,
@@ -21,17 +37,28 @@ def add(
     INPUTS and TARGETS may also be single pictures.
 
     Example: perceptron add w.npz more-faces/ more-names/
+
+    Example: perceptron add w.npz sorted/unknown/1/ --name Ada
     """
     from perceptron_cli import api
     from perceptron_cli.show.terminal.output import Reporter
     from perceptron_cli.show.terminal.reports import report
     from perceptron_cli.write.locking import locked
 
+    inputs: str | list[str]
+    if name is not None:
+        inputs, targets = paths, card
+    elif card is None and len(paths) <= 2:
+        inputs, targets = paths[0], paths[1] if len(paths) > 1 else None
+    else:
+        raise InputError("Without --name, give one INPUTS, at most one TARGETS, and no --card.")
+
     with Reporter() as listener, locked(model, listener):
         changed = api.add(
             api.load(model),
             inputs,
             targets,
+            name=name,
             pair=pair,
             label=label,
             encoding=encoding,

@@ -32,12 +32,20 @@ def recall(
     ] = None,
     sort_into: Annotated[
         Path | None,
-        Option(metavar="FOLDER", help="Copy each picture to FOLDER/NAME/ or FOLDER/unknown/."),
+        Option(
+            metavar="FOLDER",
+            help="Copy each picture to FOLDER/NAME/ for each name in it, or to FOLDER/unknown/.",
+        ),
     ] = None,
     plot: options.Plot = None,
     clean: Annotated[bool, Option("--clean", help="Give the stored card, not the output.")] = False,
-    brief: Annotated[bool, Option("--brief", help="Print the name alone.")] = False,
+    brief: Annotated[
+        bool, Option("--brief", help="Print only the names, a line for each cue.")
+    ] = False,
     top: Annotated[int | None, Option(min=1, metavar="N", help="Give the N best names.")] = None,
+    explain: Annotated[
+        bool, Option("--explain", help="Show the stored pictures that are nearest to each cue.")
+    ] = False,
     raw: Annotated[bool, Option("--raw", help="One pass, no repair. Always answer.")] = False,
     guess: Annotated[bool, Option("--guess", help="Always answer.")] = False,
     threshold: Annotated[
@@ -53,10 +61,10 @@ def recall(
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Give the name for each cue.
+    """Give the name for each cue, or for each face in it.
 
     An unknown cue gets no name, and the exit code is 1. In a pipe, each line is the cue, the name
-    or -, and the score.
+    or -, the score, and for a face its box.
 
     Example: perceptron recall w.npz face.png
     """
@@ -81,18 +89,24 @@ def recall(
         from perceptron_cli.write.sorting import Sorter
 
         file_writers.append(Sorter(sort_into))
-    if plot:
+    policy = AnswerPolicy(raw, guess, threshold)
+    if plot and loaded.answers_each_face(policy) and not explain:
+        from perceptron_cli.show.plots.photos import PhotoPlot
+
+        file_writers.append(PhotoPlot(plot))
+    elif plot:
         from perceptron_cli.show.plots.answers import AnswerPlot
 
         file_writers.append(AnswerPlot(plot, outputs))
     printer = printer_for(cues, outputs, as_json=as_json, brief=brief)
 
     recall_options = RecallOptions(
-        policy=AnswerPolicy(raw, guess, threshold),
+        policy=policy,
         table=TableOptions(encoding=encoding, sheet=sheet),
         top=top or 0,
         noise=noise,
         seed=seed,
+        explain=explain,
     )
     with Reporter() as reporter:
         batches = recall_batches(loaded, cues, recall_options, reporter)
@@ -122,7 +136,7 @@ def _deliver(
                 reporter.clear()
             for writer in writers:
                 writer.write(batch)
-            if not batch.arrays.known.all():
+            if not batch.one_for_each_cue().arrays.known.all():
                 code = max(code, 1)
         if not file_writers:  # If nobody reads the answers, no work is left.
             exit_if_stdout_closed()

@@ -11,6 +11,7 @@ from perceptron_cli.core.patterns import Array, Shape
 from perceptron_cli.core.pixels import stacked
 from perceptron_cli.inputs.cards import middle, on_one_canvas
 from perceptron_cli.inputs.encoding import Encoding
+from perceptron_cli.inputs.faces import Faces, StoredFaces
 from perceptron_cli.inputs.names import natural_key
 from perceptron_cli.inputs.origin import Origin
 from perceptron_cli.inputs.originals import Originals, one_by_one, read_in_batches
@@ -46,6 +47,7 @@ class Dataset:
     originals: Originals | None = None  # if they have more detail than the values
     # The key of each is the `kind` of its encoding and that of its layer.
     derived: dict[tuple[str, str], Derived] = field(default_factory=dict)
+    faces: StoredFaces | None = None  # if the pictures are photos of people
 
     @property
     def counts(self) -> Array:
@@ -72,6 +74,8 @@ class Dataset:
 
     def features(self, encoding: Encoding, layer: FixedLayer) -> Features:
         """Return the layer's outputs for all the inputs."""
+        if self.faces and isinstance(encoding, Faces):
+            return Features.of(self.faces.features)
         if derived := self.derived.get((encoding.kind, layer.kind)):
             return Features.of(derived.rows)
         return layer.features(self.inputs(encoding))
@@ -125,6 +129,7 @@ class Dataset:
             origins=[self.origins[row] for row in rows],
             originals=originals and [originals[row] for row in rows],
             derived={key: old._replace(rows=old.rows[rows]) for key, old in self.derived.items()},
+            faces=self.faces and self.faces.subset(rows),
         ).with_cards([cards[name] for name in names] if cards else [])
 
     def in_order(self) -> Self:

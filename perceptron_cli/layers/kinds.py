@@ -6,6 +6,7 @@ from typing import NamedTuple
 from perceptron_cli import limits
 from perceptron_cli.core.patterns import Shape
 from perceptron_cli.errors import InputError
+from perceptron_cli.layers.faces import FaceLayer
 from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.layers.none import NoLayer
 from perceptron_cli.layers.patches import ColourPatchLayer, PatchLayer
@@ -15,7 +16,15 @@ from perceptron_cli.layers.steps import StepUnits
 
 SAVED_KINDS: dict[str, type[FixedLayer]] = {
     layer.kind: layer
-    for layer in (NoLayer, PatchLayer, ColourPatchLayer, RandomUnits, StepUnits, PretrainedLayer)
+    for layer in (
+        NoLayer,
+        PatchLayer,
+        ColourPatchLayer,
+        RandomUnits,
+        StepUnits,
+        PretrainedLayer,
+        FaceLayer,
+    )
 }
 
 COUNT = r"[1-9][0-9]{0,17}"
@@ -25,6 +34,7 @@ PATTERNS: dict[str, type[FixedLayer]] = {
     f"patches(?::({COUNT}))?": PatchLayer,
     f"({COUNT})": RandomUnits,
     "steps()": StepUnits,
+    "faces()": FaceLayer,
     "(?s)pretrained(?::(.+))?": PretrainedLayer,
 }
 
@@ -71,6 +81,6 @@ def parse_hidden(text: str, *, learns: bool) -> HiddenOption:
         if match := re.fullmatch(pattern, text):
             return HiddenOption(LayerSpec(kind, match[1] or ""))
     raise InputError(
-        f"--hidden {text} is not auto, none, patches, patches:256, steps, pretrained, 100 "
-        "or 200,50."
+        f"--hidden {text} is not auto, none, patches, patches:256, steps, faces, pretrained, "
+        "100 or 200,50."
     )

@@ -16,11 +16,13 @@ from perceptron_cli.inputs.dataset import Pairs
 from perceptron_cli.inputs.distinctions import loses_distinctions
 from perceptron_cli.inputs.encoding import Encoding
 from perceptron_cli.inputs.pictures import Pictures
+from perceptron_cli.layers.faces import FaceLayer
 from perceptron_cli.layers.kinds import LayerSpec
 from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.layers.none import NoLayer
 from perceptron_cli.layers.pretrained import PretrainedLayer
 from perceptron_cli.listener import Listener
+from perceptron_cli.memory.face_memory import FaceMemory
 from perceptron_cli.memory.memory import Memory
 from perceptron_cli.memory.picture_memory import PictureMemory
 from perceptron_cli.model.model import Model
@@ -71,8 +73,7 @@ def fit_memory(
     has_shares = settings.rule == "exact" and network.output.targets is not None
     if pairs.targets is not None and not has_shares:
         targets = PatternUnits(pairs.targets, unmixing(pairs.targets))
-    memory_type: type[Memory] = PictureMemory if isinstance(encoding, Pictures) else Memory
-    return memory_type(
+    return _memory_type(pairs)(
         encoding=encoding,
         fixed=fixed,
         network=network,
@@ -84,6 +85,12 @@ def fit_memory(
         outcome=outcome,
         data=pairs,
     )
+
+
+def _memory_type(pairs: Pairs) -> type[Memory]:
+    if pairs.faces:
+        return FaceMemory
+    return PictureMemory if isinstance(pairs.encoding, Pictures) else Memory
 
 
 def _choose_encoding(pairs: Pairs, settings: Settings, listener: Listener) -> Encoding:
@@ -105,7 +112,9 @@ def _choose_encoding(pairs: Pairs, settings: Settings, listener: Listener) -> En
 
 def _build_layer(inputs: Array, settings: Settings) -> FixedLayer:
     """The textbook's network has no hidden layer, so a memory gets one only if the user asks."""
-    layer = settings.hidden_option.fixed or LayerSpec(NoLayer)
+    layer = settings.hidden_option.fixed
+    if layer is None or layer.kind is FaceLayer:  # Faces serve the second look, and not W.
+        layer = LayerSpec(NoLayer)
     layer.check_takes(inputs.shape[1:])
     return layer.kind.build(inputs, layer.argument, settings.seed)
 

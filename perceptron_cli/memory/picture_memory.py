@@ -18,7 +18,7 @@ from perceptron_cli.memory.memory import Memory
 from perceptron_cli.model.answers import Answers
 
 if TYPE_CHECKING:
-    from perceptron_cli.memory.second_look import SecondLook
+    from perceptron_cli.memory.second_look import Look, SecondLook
 
 COPY_LEVELS = 2  # A cue within so many grey levels of a stored picture is that picture.
 NEARLY_ONE = 0.999  # This is the highest score of any cue but the stored picture itself.
@@ -93,12 +93,20 @@ class PictureMemory(Memory):
 
     def look_again(self, answers: Answers, rows: Array, listener: Listener) -> Answers:
         """Answer these rows with the stored pictures that the second look finds."""
+        return answers.revised(
+            rows, self.answers_by_look(self.second_look(listener).look(answers.cues[rows]))
+        )
+
+    def answers_by_look(self, look: "Look") -> Answers:
+        """Give the network the stored pictures that the second look found."""
+        matches = look.scores.argmax(axis=1)
+        answers = self._ask_network(self.data.values[matches], matches, look.known)
+        return answers._replace(scores=look.scores, second_look=np.ones_like(look.known))
+
+    def second_look(self, listener: Listener) -> "SecondLook":
         if self._second_look is None:
             self._second_look = self.new_second_look(listener)
-        scores, known = self._second_look.look(answers.cues[rows])
-        matches = scores.argmax(axis=1)
-        again = self._ask_network(self.pictures[matches], matches, known)
-        return answers.revised(rows, again._replace(scores=scores, second_look=np.ones_like(known)))
+        return self._second_look
 
     def new_second_look(self, listener: Listener) -> "SecondLook":
         from perceptron_cli.memory.second_look import RecogniserLook

@@ -26,8 +26,16 @@ class RankedName(NamedTuple):
     probability: float | None
 
 
+class Neighbour(NamedTuple):
+    """A stored example that is near to a cue."""
+
+    name: str
+    similarity: float
+    picture: Array
+
+
 class Answer(NamedTuple):
-    """The answer for one cue."""
+    """The answer for one cue, or for one face in it."""
 
     origin: Origin
     name: str | None  # None if the cue is unknown
@@ -39,18 +47,28 @@ class Answer(NamedTuple):
     second_look: bool
     probability: float | None  # that `best` is right, if the cue has one of the model's names
     top: Sequence[RankedName]  # as many of the best names as were asked for
+    nearest: Sequence[Neighbour] = ()  # if an explanation was asked for
 
     @property
     def cue(self) -> str:
         """The cue's file, and its row if it is one."""
         return str(self.origin)
 
+    @property
+    def box(self) -> list[int] | None:
+        """The left, top, width and height of the face, if the answer is for one."""
+        return list(self.origin.box) if self.origin.box else None
+
     def summary(self) -> dict[str, Any]:
         """Return the facts that --json gives."""
-        facts = {"cue": self.cue, **self._asdict()}
-        del facts["origin"], facts["top"]
+        facts = {"cue": self.cue, **self._asdict(), "box": self.box}
+        del facts["origin"], facts["top"], facts["nearest"]
         if self.top:
             facts["top"] = [ranked._asdict() for ranked in self.top]
+        if self.nearest:
+            facts["nearest"] = [
+                {"name": near.name, "similarity": near.similarity} for near in self.nearest
+            ]
         return facts
 
 
@@ -73,6 +91,11 @@ class Answers(NamedTuple):
     repaired: Array
     second_look: Array
     probabilities: Array | None = None  # (P, C)
+    features: Array | None = None  # the fixed layer's outputs for the cues
+
+    def rows(self, start: int, stop: int) -> "Answers":
+        parts: list[Any] = [None if field is None else field[start:stop] for field in self]
+        return Answers(*parts)
 
     @property
     def best(self) -> Array:

@@ -10,6 +10,7 @@ from perceptron_cli.core.patterns import Array
 from perceptron_cli.core.pixels import RECOGNISER_PIXELS, resized, shrunk, stacked
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.inputs.dataset import Album, Dataset, Derived, Pairs
+from perceptron_cli.inputs.faces import StoredFaces
 from perceptron_cli.inputs.names import ABSENT, places_in
 from perceptron_cli.inputs.originals import one_by_one
 from perceptron_cli.inputs.pictures import Pictures
@@ -42,7 +43,9 @@ def without(data: Dataset, unwanted: Sequence[str]) -> Dataset:
     names = sorted(set(range(len(data.names))) - set(places))
     if not names:
         raise InputError("That would leave the model empty. Delete the file instead.")
-    return data.subset(np.flatnonzero(np.isin(data.labels, names)).tolist(), names)
+    rest = data.subset(np.flatnonzero(np.isin(data.labels, names)).tolist(), names)
+    has_faces = rest.faces is not None and rest.faces.found.any()
+    return rest if has_faces else replace(rest, faces=None)
 
 
 def merged(old: Dataset, new: Dataset, listener: Listener) -> Dataset:
@@ -62,6 +65,7 @@ def merged(old: Dataset, new: Dataset, listener: Listener) -> Dataset:
         origins=[*old.origins, *new.origins],
         originals=one_by_one(old.best_pictures) + one_by_one(new.best_pictures),
         derived={key: _extended(own, new, listener) for key, own in old.derived.items()},
+        faces=StoredFaces.joined([old.faces, new.faces]) if old.faces and new.faces else None,
     ).with_cards(cards)
     both = _without_known_pictures(both, len(old.labels), listener)
 
@@ -122,7 +126,7 @@ def _as_album(pairs: Dataset, new: Dataset, listener: Listener) -> Album:
     if isinstance(new, Pairs):  # A loose file may well be meant to replace the old picture.
         raise InputError(
             f"A memory holds one picture for each name, and {repeated} would have more. "
-            "`forget` the name first, or give a sub-folder for each name to make a recogniser."
+            "`forget` the name first, or use --name to make it a recogniser."
         )
     listener.note(f"The memory is now a recogniser, because it has several pictures of {repeated}.")
     return as_album(pairs)
@@ -141,4 +145,5 @@ def as_album(pairs: Dataset) -> Album:
         targets=pairs.targets,
         card_shapes=pairs.card_shapes,
         originals=pairs.best_pictures,
+        faces=pairs.faces,
     )

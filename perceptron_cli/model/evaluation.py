@@ -7,10 +7,11 @@ import numpy as np
 
 from perceptron_cli import limits
 from perceptron_cli.core.patterns import Array, blocks
-from perceptron_cli.errors import InputError, counted, listing
+from perceptron_cli.errors import BadCue, InputError, counted, listing
 from perceptron_cli.inputs.dataset import Dataset
 from perceptron_cli.inputs.names import ABSENT, places_in
 from perceptron_cli.inputs.origin import Origin
+from perceptron_cli.inputs.originals import Photo, one_by_one
 from perceptron_cli.inputs.speckle import speckle
 from perceptron_cli.listener import Listener
 from perceptron_cli.model.answers import AnswerPolicy, Answers
@@ -62,7 +63,8 @@ class Evaluation(NamedTuple):
 
     @property
     def best_is_right(self) -> Array:
-        return np.asarray(self.best == self.labels)
+        is_guess = self.known | (self.scores != 0)  # A photo with no face has no score at all.
+        return np.asarray(is_guess & (self.best == self.labels))
 
     @property
     def examples(self) -> int:
@@ -206,12 +208,32 @@ class Evaluator:
         )
 
     def _answers(self, noise: float) -> Iterator[Answers]:
+        if self.model.answers_each_face(self.policy):
+            yield from self._answers_by_faces(noise)
+            return
         encoding = self.model.encoding
         rng = np.random.default_rng(self.seed) if noise else None
         for cues in self.data.as_cues(encoding):
             if rng:
                 cues = speckle(cues, noise, encoding.extremes(), rng)
             yield from self.model.answer(cues, self.policy, self.listener)
+
+    def _answers_by_faces(self, noise: float) -> Iterator[Answers]:
+        """Yield one answer for each photo. It may show others too, so its own face counts."""
+        from perceptron_cli.faces.answering import PhotoAnswerer
+        from perceptron_cli.faces.noise import with_noise
+
+        photos = list(map(Photo, self.data.origins, one_by_one(self.data.best_pictures)))
+        answerer = PhotoAnswerer(self.model, self.policy, self.listener)
+        results = answerer.answer(with_noise(photos, noise, self.seed))
+        for result, label in zip(results, self.labels, strict=True):
+            if isinstance(result, BadCue):
+                raise result
+            faces = result.answers
+            is_named_rightly = faces.known & (faces.best == label)
+            # The last key sorts first. Failing a right name, the surest answer counts.
+            row = np.lexsort([faces.scores.max(axis=1), faces.known, is_named_rightly])[-1]
+            yield faces.rows(row, row + 1)
 
 
 def _ratios(parts: Array, wholes: Array) -> list[float | None]:

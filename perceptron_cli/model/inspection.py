@@ -26,9 +26,13 @@ def stored_overlaps(model: Model) -> tuple[Array | None, list[str]]:
     data = model.saved_data
     if data is None:
         return None, []
-    # The pretrained layer's inputs are not kept, so its model is shown by the thumbnails.
-    has_inputs = model.encoding.shape[:2] == data.encoding.shape[:2]
-    inputs = data.inputs(model.encoding if has_inputs else data.encoding)
+    # A pretrained layer's features say what the model finds alike, and its pixels do not.
+    if model.finds_faces and data.faces:
+        inputs = data.faces.features
+    elif model.fixed.match_distance():
+        inputs = data.features(model.encoding, model.fixed).all()
+    else:
+        inputs = data.inputs(model.encoding)
     step = math.ceil(len(inputs) / MOST_OVERLAPS)
     return overlap_matrix(inputs[::step]), [model.names[label] for label in data.labels[::step]]
 

@@ -14,12 +14,13 @@ from perceptron_cli.core.patterns import Array, blocks
 from perceptron_cli.errors import InputError
 from perceptron_cli.inputs.dataset import Dataset
 from perceptron_cli.inputs.encoding import Encoding
+from perceptron_cli.inputs.faces import Faces
 from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.layers.pretrained import PretrainedLayer
 from perceptron_cli.listener import SILENT, Listener
 from perceptron_cli.model.answers import AnswerPolicy, Answers
 from perceptron_cli.model.novelty import NoveltyDetector
-from perceptron_cli.model.outcome import Outcome
+from perceptron_cli.model.outcome import Outcome, Suspect
 from perceptron_cli.model.settings import Settings
 from perceptron_cli.model.targets import Targets
 
@@ -45,6 +46,7 @@ class Model(ABC):
     outcome: Outcome
     data: Dataset | None  # what it was made from, if it is new or its file holds that
     novelty_detector: NoveltyDetector | None = None
+    suspects: Sequence[Suspect] = ()  # The model file does not keep these.
 
     @property
     @abstractmethod
@@ -68,6 +70,26 @@ class Model(ABC):
     def minds_stretching(self) -> bool:
         """Whether a cue may be unknown merely because it was stretched to the model's shape."""
         return not isinstance(self.fixed, PretrainedLayer)
+
+    @property
+    def finds_faces(self) -> bool:
+        """Whether it goes by the faces in photos."""
+        return isinstance(self.encoding, Faces)
+
+    def answers_each_face(self, policy: AnswerPolicy) -> bool:
+        return self.finds_faces
+
+    def stored_portraits(self) -> Array:
+        """Return a small picture of each stored input: its face, if the model goes by faces."""
+        assert self.data is not None
+        return (
+            self.data.faces.portraits if self.finds_faces and self.data.faces else self.data.values
+        )
+
+    def answer_faces(self, faces: Array, listener: Listener) -> Answers:
+        """Return the answers for straightened faces."""
+        answers = self.one_pass(faces)
+        return answers._replace(probabilities=self.probabilities(answers.scores))
 
     def answer(
         self, cues: Array, policy: AnswerPolicy = USUAL_POLICY, listener: Listener = SILENT
@@ -102,6 +124,7 @@ class Model(ABC):
             known=novelty <= 1,
             repaired=np.zeros(len(cues), bool),
             second_look=np.zeros(len(cues), bool),
+            features=features,
         )
         return answers, novelty
 

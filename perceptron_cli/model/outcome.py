@@ -15,6 +15,14 @@ class HeldOutAccuracy(NamedTuple):
     by_name: Sequence[float] = ()  # It is -1 for a name of which none was held out.
 
 
+class Suspect(NamedTuple):
+    """An example that confidently gets another name when it is held out, and may be misfiled."""
+
+    example: str  # its file or row
+    name: str
+    predicted: str
+
+
 class TrainingRecord(NamedTuple):
     ending: str  # an Ending
     steps: int

@@ -28,6 +28,11 @@ class Settings(NamedTuple):
         return self.rule == "online"
 
     @property
+    def leaves_layer_open(self) -> bool:
+        """Whether the user has named no hidden layer, not even none."""
+        return self.hidden is None or self.hidden_option.fixed is None
+
+    @property
     def hidden_option(self) -> HiddenOption:
         default = "none" if self.learns else "auto"
         return parse_hidden(self.hidden or default, learns=self.learns)

@@ -60,7 +60,8 @@ def from_arrays(
         originals = None
         values = array_rows(inputs, name, encoding)
     names, codes = arrays.label_texts(targets, targets_name)
-    return replace(examples_of(encoding, values, names, codes, origins), originals=originals)
+    examples = examples_of(encoding, values, names, codes, origins)
+    return replace(examples, originals=source.originals or originals)
 
 
 def examples_of(

@@ -16,7 +16,7 @@ from perceptron_cli.listener import Listener
 from perceptron_cli.model.model import Model
 from perceptron_cli.read.array_sets import array_rows
 from perceptron_cli.read.arrays import loaded
-from perceptron_cli.read.pictures.folders import SUFFIXES, TABLES, picture_files
+from perceptron_cli.read.pictures.folders import SUFFIXES, TABLES, cue_files
 from perceptron_cli.read.pictures.reading import Picture, batches, read_picture, read_pictures
 from perceptron_cli.read.source import Frame, Given, TableOptions, Tabular, called
 
@@ -54,7 +54,7 @@ def read_cues(
         for source in group:
             try:
                 if pictures and is_folder(path := called(source, "")):
-                    yield from _picture_cues(picture_files(path, listener), pictures, listener)
+                    yield from _picture_cues(cue_files(path, listener), pictures, listener)
                 else:
                     yield _other_cues(source, model, options, listener)
             except (InputError, OSError) as error:

@@ -27,7 +27,7 @@ def read_dataset(
     for path in (inputs, source.targets):
         if isinstance(path, str) and path != STANDARD_INPUT and not os.path.exists(path):
             raise InputError(f"{path} does not exist.")
-    if _are_picture_files(inputs):
+    if source.name is not None or _are_picture_files(inputs):
         data = read_folders(source, encoding, known, listener)
     elif is_folder(called(source.targets, "")):
         raise InputError(

@@ -11,6 +11,7 @@ from perceptron_cli import limits
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.core.pixels import shrunk, stacked
 from perceptron_cli.errors import InputError
+from perceptron_cli.read.pictures.originals import PillowImage
 from perceptron_cli.read.pictures.reading import fitted, median_shape, upright_shape
 from perceptron_cli.read.source import Frame, Given
 
@@ -19,6 +20,8 @@ def given(value: Any) -> Given:
     """Return a Python object as the readers take it: as a path, a `Frame` or an array."""
     if isinstance(value, str | os.PathLike):
         return os.fspath(value)
+    if isinstance(value, Frame):
+        return value
     if _is_data_frame(value):
         return _to_frame(value)
     if isinstance(value, Iterator):
@@ -30,7 +33,7 @@ def given(value: Any) -> Given:
     return _to_array(value)
 
 
-def each_given(cues: Any) -> list[Given]:
+def each_cue(cues: Any) -> list[Any]:
     """Return the cues as a list of sources to read.
 
     Each path or image is a source of its own, since their sizes may differ. Anything else is one
@@ -40,9 +43,14 @@ def each_given(cues: Any) -> list[Given]:
         return [Frame({title: [cell] for title, cell in cues.items()})]
     if isinstance(cues, Iterator):
         cues = list(cues)
-    if _is_list_of(cues, str | os.PathLike | Image.Image):
-        return [given(cue) for cue in cues]
-    return [given(cues)]
+    return list(cues) if _is_list_of(cues, str | os.PathLike | Image.Image) else [cues]
+
+
+def own_images(value: Any) -> list[PillowImage] | None:
+    """Return a list of Pillow images as originals, which keep the shapes that `given` evens out."""
+    if not _is_list_of(value, Image.Image):
+        return None
+    return [PillowImage.loaded(image) for image in value]
 
 
 def _is_data_frame(value: Any) -> bool:

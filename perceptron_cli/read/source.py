@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from perceptron_cli.core.patterns import Array, Shape
 from perceptron_cli.errors import InputError
+from perceptron_cli.inputs.originals import Original
 
 MEMORY_PIXELS = 256 * 256
 
@@ -42,6 +45,15 @@ class Source(NamedTuple):
     binarize: bool = False
     pair_pixels: int = MEMORY_PIXELS  # to which the pictures of pairs are shrunk
     adding: bool = False  # whether the pictures are to be added to an existing model
+    name: str | None = None  # that of all the pictures, whatever their files are called
+    originals: Sequence[Original] | None = None  # of an array that was made of Pillow images
+
+    def all_named(self, name: str) -> "Source":
+        """Return the source with one name for all its pictures."""
+        holds_pixels = isinstance(self.inputs, np.ndarray) and self.inputs.ndim > 1
+        if holds_pixels:
+            return self._replace(targets=np.full(len(self.inputs), name))
+        return self._replace(name=name)
 
 
 def called(value: Given | None, role: str) -> str:

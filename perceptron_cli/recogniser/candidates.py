@@ -4,12 +4,14 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from perceptron_cli.core.marks import are_marks
-from perceptron_cli.core.patterns import Array
-from perceptron_cli.core.pixels import RECOGNISER_PIXELS, grey, is_colour
+from perceptron_cli.core.pixels import grey, is_colour
 from perceptron_cli.inputs.distinctions import loses_distinctions
 from perceptron_cli.inputs.encoding import Encoding
+from perceptron_cli.inputs.faces import Faces
+from perceptron_cli.inputs.photos import are_colour_photos
 from perceptron_cli.inputs.pictures import Handwriting, Pictures
 from perceptron_cli.layers import pretrained
+from perceptron_cli.layers.faces import FaceLayer
 from perceptron_cli.layers.kinds import LayerSpec
 from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.layers.none import NoLayer
@@ -33,7 +35,6 @@ from perceptron_cli.recogniser.task import Task
 HANDWRITING_PREFERENCE = 1.5  # Marks will come in other inks, sizes and places.
 PRETRAINED_PREFERENCE = 1.25  # A built-in layer that does as well on a few photos was lucky.
 MOST_STEP_COLUMNS = 300  # In a wider table, each column would get too few cuts.
-MOST_FLAT_PIXELS = 0.3  # In a drawing, a larger share of the pixels equal the one above them.
 
 
 class Cost(Enum):
@@ -65,11 +66,21 @@ def candidates_for(task: Task, start: Model | None = None) -> list[Candidate]:
         asked.check_takes(encoding.shape)
     if not isinstance(encoding, Pictures):
         return [Candidate(encoding, layer) for layer in _layers_for_rows(encoding, asked)]
+    if not task.examples.faces:
+        return _for_whole_pictures(task, encoding, asked)
+    faces = Candidate(Faces.like(encoding), FaceLayer())
+    if task.names_are_people or task.settings.hidden_option.asks_for(FaceLayer):
+        return [faces]
+    # The names may be kinds of face, such as "mask", which other layers may tell apart better.
+    return [faces, *_for_whole_pictures(task, encoding, asked)]
+
+
+def _for_whole_pictures(task: Task, encoding: Pictures, asked: LayerSpec | None) -> list[Candidate]:
     if asked and asked.kind is PretrainedLayer:
         return [_pretrained(task, encoding, asked)]
 
     built_in = _built_in_candidates(task, encoding, asked or LayerSpec(PatchLayer))
-    if asked or not are_photos(task.examples.values):
+    if asked or not are_colour_photos(task.examples.values):
         return built_in
     if task.can_compare:
         return [*built_in, _pretrained(task, encoding, LayerSpec(PretrainedLayer))]
@@ -154,12 +165,3 @@ def _may_use_colour(task: Task, stored: Pictures) -> bool:
     if task.settings.colour is not None:
         return task.settings.colour
     return is_colour(task.examples.values) and not stored.binarize
-
-
-def are_photos(pictures: Array) -> bool:
-    """Photos are in colour, are larger than icons, and have few areas of one flat colour."""
-    if not is_colour(pictures) or pictures.shape[1] * pictures.shape[2] < 0.9 * RECOGNISER_PIXELS:
-        return False
-    sample = pictures[:: len(pictures) // 50 + 1]
-    like_the_pixel_above = (sample[:, 1:] == sample[:, :-1]).all(axis=3)
-    return bool(like_the_pixel_above.mean() < MOST_FLAT_PIXELS)

@@ -8,11 +8,17 @@ from perceptron_cli.model.model import Model
 from perceptron_cli.model.settings import Settings
 from perceptron_cli.recogniser.calibration import calibrate
 from perceptron_cli.recogniser.candidates import candidates_for
-from perceptron_cli.recogniser.linear import fit_linear
-from perceptron_cli.recogniser.novelty_limits import NO_NOVELTY_FIT, fit_novelty_detector
+from perceptron_cli.recogniser.linear import LinearFit, fit_linear
+from perceptron_cli.recogniser.novelty_limits import (
+    NO_NOVELTY_FIT,
+    NoveltyFit,
+    fit_novelty_detector,
+)
+from perceptron_cli.recogniser.people import fit_people_detector
 from perceptron_cli.recogniser.recogniser import Recogniser
 from perceptron_cli.recogniser.rules import OutputUnits
 from perceptron_cli.recogniser.selection import select
+from perceptron_cli.recogniser.suspects import find_suspects
 from perceptron_cli.recogniser.task import Task
 
 
@@ -25,8 +31,7 @@ def fit_recogniser(
 ) -> Recogniser:
     """Return a recogniser of the examples. Training goes on from `start` if there is one."""
     task = Task(examples, settings, listener)
-    is_album = isinstance(examples, Album)
-    if is_album:
+    if isinstance(examples, Album):
         check_album(examples, listener)
     activation = activation or settings.default_activation(SOFTMAX)
 
@@ -35,7 +40,7 @@ def fit_recogniser(
     linear = fit_linear(best, task)
     units = OutputUnits(best.features, activation, task).fit(linear, start)
     calibration = calibrate(units.held_out, activation, task)
-    novelty = fit_novelty_detector(linear, task) if is_album else NO_NOVELTY_FIT
+    novelty = _fit_novelty(linear, task)
 
     data = examples.with_cards_like(best.candidate.encoding)
     return Recogniser(
@@ -53,4 +58,14 @@ def fit_recogniser(
         data=data,
         novelty_detector=novelty.detector,
         calibration=calibration,
+        suspects=find_suspects(units.held_out, calibration, examples),
     )
+
+
+def _fit_novelty(linear: LinearFit, task: Task) -> NoveltyFit:
+    """Only a recogniser of people, or one from folders of pictures, says "unknown"."""
+    if task.examples.faces and task.names_are_people:
+        return fit_people_detector(linear, task.examples.faces)
+    if isinstance(task.examples, Album):
+        return fit_novelty_detector(linear, task)
+    return NO_NOVELTY_FIT

@@ -107,6 +107,9 @@ class LinearFit:
         groups = self.task.groups.found_so_far()
         scores = self.solution.leave_out.held_out(groups[self.rows.sources[validated]])
         testable = np.flatnonzero(has_other_example(self.task.labels, groups))
+        faces = self.task.examples.faces
+        if faces and self.task.names_are_people:  # Photos with no face all have the same features.
+            testable = testable[faces.found[testable]]
         tested = np.isin(validated, testable)
         rows = validated[tested]
         return HeldOut(rows, self.task.labels[rows], scores[tested])
@@ -119,11 +122,13 @@ class LinearFit:
 
     @property
     def untestable_names(self) -> Array:
-        """Mark the names whose examples are all one group."""
+        """Mark the names whose examples are all one group, and so are likely to be missed."""
+        if self.task.names_are_people:  # One photo of a person does nearly as well as several.
+            return np.zeros(len(self.task.counts), bool)
         testable = has_other_example(self.task.labels, self.task.groups.found_so_far())
         return np.asarray(np.bincount(self.task.labels, testable) == 0)
 
     def _weights(self) -> Array:
         """An augmented copy counts as much as an example, unless the names are to be balanced."""
         labels = self.rows.labels
-        return balancing_weights(labels) if self.task.settings.balance else np.ones(len(labels))
+        return balancing_weights(labels) if self.task.balances else np.ones(len(labels))

@@ -78,7 +78,7 @@ def _best(trials: Sequence["Trial"]) -> "Trial":
 def hinge_loss(scores: Array, labels: Array, task: Task) -> float:
     """Return the mean squared shortfall from at least 1 for the right name, and 0 for others."""
     shortfalls = np.maximum(np.where(one_hot(labels, scores.shape[1]), 1 - scores, scores), 0)
-    weights = balancing_weights(labels) if task.settings.balance else None
+    weights = balancing_weights(labels) if task.balances else None
     return float(np.average(squared_lengths(shortfalls), weights=weights))
 
 
@@ -113,7 +113,8 @@ class Trial:
         sampled_share = len(self.task.trial_rows) / len(self.task.labels)
         ridge: float = self.score.ridge * sampled_share**RIDGE_EXPONENT
         # A strong ridge silences rare names, so a layer's least ridge is for even counts only.
-        evenness = self.task.counts.min() / self.task.counts.max()
+        counts = self.task.counts
+        evenness = 1 if self.task.names_are_people else counts.min() / counts.max()
         least_share = max(
             self.layer.least_ridge * evenness, self.candidate.augmentation.least_ridge
         )
@@ -132,7 +133,7 @@ class Trial:
         if len(names) < 2 or not task.testable.any():
             return Score(False, 0, 0, UNTESTED_RIDGE * _variance(features))
 
-        weights = balancing_weights(labels) if task.settings.balance else np.ones(len(labels))
+        weights = balancing_weights(labels) if task.balances else np.ones(len(labels))
         # A mirror image and its original share one weight.
         weights = (weights / np.bincount(sources))[sources]
         problem = RidgeProblem(Features.of(features), one_hot(labels[sources], len(names)), weights)

@@ -7,8 +7,10 @@ import numpy as np
 
 from perceptron_cli.core.features import Features
 from perceptron_cli.core.patterns import Array
+from perceptron_cli.faces.identity import each_name_is_one_person
 from perceptron_cli.inputs.dataset import Dataset
 from perceptron_cli.inputs.encoding import Encoding
+from perceptron_cli.inputs.faces import Faces
 from perceptron_cli.inputs.groups import Groups, has_other_example
 from perceptron_cli.inputs.labels import stratified_sample
 from perceptron_cli.inputs.pictures import Pictures
@@ -54,6 +56,8 @@ class Task:
         self, encoding: Encoding, layer: LayerSpec | FixedLayer
     ) -> tuple[FixedLayer, Features]:
         """Build the layer if need be, and return it with its outputs for the examples."""
+        if isinstance(encoding, Faces) and isinstance(layer, FixedLayer):  # They are found already.
+            return layer, self.examples.features(encoding, layer)
         # An encoding of another size than the thumbnails is fed from the original pictures.
         needs_originals = encoding.shape[:2] != self.examples.encoding.shape[:2]
         if isinstance(layer, LayerSpec):
@@ -63,6 +67,19 @@ class Task:
             return layer, Features.of(self.examples.derive(encoding, layer, self.listener))
         layer.prepare(self.listener)
         return layer, layer.features(self.inputs(encoding))
+
+    @cached_property
+    def names_are_people(self) -> bool:
+        faces = self.examples.faces
+        return faces is not None and each_name_is_one_person(faces, self.labels)
+
+    @property
+    def balances(self) -> bool:
+        """Whether each name gets the same weight.
+
+        People always do, or one who has many photos would swamp one who has a single photo.
+        """
+        return self.settings.balance or self.names_are_people
 
     @cached_property
     def groups(self) -> Groups:

@@ -13,6 +13,7 @@ import numpy as np
 from perceptron_cli.core.patterns import CACHED, blocks
 from perceptron_cli.errors import BadCue, InputError
 from perceptron_cli.files import replacing
+from perceptron_cli.inputs.origin import Box
 from perceptron_cli.model.answers import Answer
 from perceptron_cli.write.answer_writer import AnsweredBatch, AnswerWriter
 from perceptron_cli.write.signature import ANSWER_TITLES
@@ -32,8 +33,10 @@ class AnswerTable(AnswerWriter):
         self.path = path
         self.answers: list[Answer | str] = []  # A string names a cue that could not be read.
         self.sheet: Sheet | None = None
+        self.has_boxes = False
 
     def write(self, batch: AnsweredBatch) -> None:
+        self.has_boxes = batch.photo is not None
         self._add(batch.answers, batch.cues.sheet)
 
     def write_error(self, error: BadCue) -> None:
@@ -49,14 +52,14 @@ class AnswerTable(AnswerWriter):
         self.sheet = sheet
 
     def finish(self) -> None:
-        """Write the file, unless no cue was answered."""
+        """Write the file, unless every cue was bad. An empty folder gives the header alone."""
         answers = [answer for answer in self.answers if isinstance(answer, Answer)]
-        if not answers:
+        if self.answers and not answers:
             return
         if self.sheet:
             self._write(_table_with_answers(self.sheet, answers))
         else:
-            self._write(_row_for_each_cue(self.answers))
+            self._write(_row_for_each_answer(self.answers, Box._fields if self.has_boxes else ()))
 
     def _write(self, rows: Iterable[Sequence[str]]) -> None:
         buffer = io.StringIO()
@@ -76,14 +79,18 @@ class AnswerTable(AnswerWriter):
         return ","
 
 
-def _row_for_each_cue(answers: Sequence[Answer | str]) -> Iterator[list[str]]:
-    yield ["cue", "score", *ANSWER_TITLES]
+def _row_for_each_answer(
+    answers: Sequence[Answer | str], box_titles: Sequence[str]
+) -> Iterator[list[str]]:
+    yield ["cue", "score", *box_titles, *ANSWER_TITLES]
+    no_box = [""] * len(box_titles)
     for answer in answers:
         if isinstance(answer, str):
-            yield [_escape_formula(answer), "", "", ""]
+            yield [_escape_formula(answer), "", *no_box, "", ""]
         else:
-            cue = _escape_formula(answer.cue)
-            yield [cue, f"{answer.score:.4f}", _name_cell(answer), _probability_cell(answer, ".")]
+            box = [str(side) for side in answer.box or no_box]
+            verdict = _name_cell(answer), _probability_cell(answer, ".")
+            yield [_escape_formula(answer.cue), f"{answer.score:.4f}", *box, *verdict]
 
 
 def _table_with_answers(sheet: "Sheet", answers: list[Answer]) -> Iterator[Sequence[str]]:

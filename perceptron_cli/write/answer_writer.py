@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 from perceptron_cli.errors import BadCue
+from perceptron_cli.inputs.originals import Photo
 from perceptron_cli.model.answers import Answer, Answers
 from perceptron_cli.read.cues import Cues
 
@@ -12,6 +13,18 @@ class AnsweredBatch(NamedTuple):
     cues: Cues  # all that were read together. A large table is answered in several batches.
     arrays: Answers
     answers: list[Answer]  # the same answers, one by one
+    photo: Photo | None = None  # the only cue, if the answers are those for its faces
+
+    @property
+    def is_photo_with_no_face(self) -> bool:
+        return self.photo is not None and self.answers[0].box is None and not self.arrays.known[0]
+
+    def one_for_each_cue(self) -> "AnsweredBatch":
+        """Let a photo's largest named face stand for it, or else its largest face."""
+        if self.photo is None:
+            return self
+        row = int(self.arrays.known.argmax())
+        return self._replace(arrays=self.arrays.rows(row, row + 1), answers=[self.answers[row]])
 
 
 class AnswerWriter(ABC):

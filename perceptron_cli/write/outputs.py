@@ -51,7 +51,7 @@ class ArrayFile(AnswerWriter):
         self.batches: list[Array] = []
 
     def write(self, batch: AnsweredBatch) -> None:
-        self.batches.append(self.outputs.numbers(batch.arrays))
+        self.batches.append(self.outputs.numbers(batch.one_for_each_cue().arrays))
 
     def finish(self) -> None:
         if self.batches:
@@ -68,6 +68,7 @@ class PictureFile(AnswerWriter):
 
     def write(self, batch: AnsweredBatch) -> None:
         self._check_room(len(batch.cues.origins))
+        batch = batch.one_for_each_cue()
         if batch.answers[0].name is not None:
             _save_picture(self.path, self.outputs.shown(batch.arrays, 0))
 
@@ -89,6 +90,7 @@ class PictureFolder(AnswerWriter):
         self._names_written: set[str] = set()
 
     def write(self, batch: AnsweredBatch) -> None:
+        batch = batch.one_for_each_cue()
         for row, answer in enumerate(batch.answers):
             if answer.name is not None:
                 _save_picture(

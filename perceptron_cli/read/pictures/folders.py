@@ -22,6 +22,21 @@ def picture_files(folder: str, listener: Listener, labels: str | None = None) ->
 
     Other files are skipped with a note, except for `labels`, the table that names the pictures.
     """
+    pictures = _pictures_below(folder, listener, labels)
+    if not pictures:
+        raise InputError(f"{folder} has no pictures.")
+    return pictures
+
+
+def cue_files(folder: str, listener: Listener) -> list[str]:
+    """Do as `picture_files` does, but an empty folder is no error. It may be an inbox."""
+    pictures = _pictures_below(folder, listener, None)
+    if not pictures:
+        listener.note(f"{folder} has no pictures.")
+    return pictures
+
+
+def _pictures_below(folder: str, listener: Listener, labels: str | None) -> list[str]:
     pictures = []
     skipped = []
     for path in _walk(folder, {os.path.realpath(folder)}):
@@ -31,8 +46,6 @@ def picture_files(folder: str, listener: Listener, labels: str | None = None) ->
             skipped.append(os.path.relpath(path, folder))
     if skipped:
         listener.note(_skipped_note(folder, skipped))
-    if not pictures:
-        raise InputError(f"{folder} has no pictures.")
     return pictures
 
 

@@ -326,3 +326,13 @@ def listed_files(paths: Array, labels: Given | None) -> Named:
     names, codes = label_texts(labels, "targets")
     groups = {name: [str(path) for path in paths[codes == code]] for code, name in enumerate(names)}
     return Named(groups, album=True)
+
+
+def files_of_one_name(inputs: Given, name: str, listener: Listener) -> Named:
+    """Give one name to all these picture files, and to all the pictures in these folders."""
+    if not name.strip():
+        raise InputError("--name needs a name.")
+    paths = []
+    for path in map(str, np.ravel(np.asarray(inputs))):
+        paths += picture_files(path, listener) if os.path.isdir(path) else [path]
+    return Named({composed(name.strip()): paths}, album=True)

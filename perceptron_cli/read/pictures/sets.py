@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,26 +15,23 @@ from perceptron_cli.inputs.origin import Origin
 from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.listener import Listener
 from perceptron_cli.read.pictures import folders
-from perceptron_cli.read.pictures.layouts import Named, labelled_files, listed_files, named_files
+from perceptron_cli.read.pictures.layouts import (
+    Named,
+    files_of_one_name,
+    labelled_files,
+    listed_files,
+    named_files,
+)
+from perceptron_cli.read.pictures.originals import PictureFile
 from perceptron_cli.read.pictures.reading import (
     every_picture,
     median_shape,
     picture_shape,
-    read_picture,
 )
 from perceptron_cli.read.source import Source, called
 
 CARD_PIXELS = 512 * 512  # A larger card is shrunk.
 SIZE_SAMPLE = 32  # The usual size is the median of about so many pictures.
-
-
-class PictureFile(NamedTuple):
-    """An original picture, which can be read again for another encoding."""
-
-    path: str
-
-    def read(self, encoding: Pictures) -> Array:
-        return read_picture(self.path, encoding.cue_shape).pixels
 
 
 def read_folders(
@@ -49,7 +45,9 @@ def read_folders(
     limits.check(len(named.files), limits.NAMES, f"names in {folder}")
     names = list(named.files)
     cards = []
-    if card_folder:
+    if card_folder and source.name is not None:
+        cards = _read_cards([card_folder], listener)
+    elif card_folder:
         card_files = _find_cards(card_folder, named, source.pairing, listener)
         cards = _read_cards([path for _, path in card_files], listener)
         if not named.album:  # A pair is named by its card.
@@ -82,6 +80,10 @@ def _find_pictures(
     """Return each name's files, and TARGETS if that holds cards and not labels."""
     folder = called(source.inputs, "inputs")
     targets = source.targets
+    if source.name is not None:
+        if not isinstance(targets, str | None):
+            raise InputError("With a name for the pictures, TARGETS can only be its card's file.")
+        return files_of_one_name(source.inputs, source.name, listener), targets
     if isinstance(source.inputs, np.ndarray):
         return listed_files(source.inputs, targets), None
     if not isinstance(targets, str | None):

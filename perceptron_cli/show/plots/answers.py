@@ -1,6 +1,7 @@
 """The plot of `recall`: a row of panels for each cue."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,8 @@ from matplotlib.ticker import MaxNLocator
 
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.model.answers import Answer
-from perceptron_cli.show.panels import Panel, panels
+from perceptron_cli.show.panels import Panel, panels, with_boxes
+from perceptron_cli.show.plots.doubtful import MostDoubtful, doubt_of
 from perceptron_cli.show.plots.figures import BLUE, figure, label, name_ticks
 from perceptron_cli.show.terminal.output import Reporter
 from perceptron_cli.write.answer_writer import AnsweredBatch, AnswerWriter
@@ -24,25 +26,31 @@ class AnswerPlot(AnswerWriter):
     def __init__(self, path: Path, outputs: ModelOutputs) -> None:
         self.path = path
         self.outputs = outputs
-        self.rows: list[list[Panel]] = []
-        self.cue_count = 0
+        self.rows: MostDoubtful[list[Panel]] = MostDoubtful(MOST_CUES)
 
     def write(self, batch: AnsweredBatch) -> None:
-        self.cue_count += len(batch.answers)
-        for row, answer in enumerate(batch.answers[: MOST_CUES - len(self.rows)]):
-            self.rows.append(_captioned(answer, panels(self.outputs, batch.arrays, row)))
+        for row, answer in enumerate(batch.answers):
+            self.rows.offer(doubt_of(answer), partial(self._row_of_panels, batch, row))
+
+    def _row_of_panels(self, batch: AnsweredBatch, row: int) -> list[Panel]:
+        answer = batch.answers[row]
+        shown = panels(self.outputs, batch, row)
+        if batch.photo:
+            shown[0] = Panel("cue", with_boxes(batch.photo, [answer]))
+        return _captioned(answer, shown)
 
     def finish(self) -> None:
-        if not self.rows:
+        rows = self.rows.items()
+        if not rows:
             return
-        columns = max(len(row) for row in self.rows)
+        columns = max(len(row) for row in rows)
         widths = [1.0] * (columns - 1) + [1.6]  # The last column holds the wide name cards.
-        with figure(self.path, 3.2 * columns + 1, 2.7 * len(self.rows)) as sheet:
-            grid = sheet.subplots(len(self.rows), columns, squeeze=False, width_ratios=widths)
-            for row, cells in zip(self.rows, grid, strict=True):
+        with figure(self.path, 3.2 * columns + 1, 2.7 * len(rows)) as sheet:
+            grid = sheet.subplots(len(rows), columns, squeeze=False, width_ratios=widths)
+            for row, cells in zip(rows, grid, strict=True):
                 self._draw_row(row, list(cells))
-        if self.cue_count > MOST_CUES:
-            Reporter().note(f"{self.path} shows the first {MOST_CUES} cues.")
+        if self.rows.count > MOST_CUES:
+            Reporter().note(f"{self.path} shows the {MOST_CUES} most doubtful answers.")
 
     def _draw_row(self, row: list[Panel], cells: list[Axes]) -> None:
         """The output always stands in the last cell, so a short row leaves a gap before it."""

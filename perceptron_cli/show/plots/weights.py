@@ -36,8 +36,19 @@ def inspection(path: Path, model: Model, overlap: Array | None, names: Sequence[
     for gallery in galleries:
         captions = shown_names if gallery.one_for_each_name else []
         panels.append(partial(_draw_gallery, gallery, captions))
-    if not galleries:
+    if not galleries and not isinstance(model.encoding, Pictures):
         panels.append(_weight_heatmap(model, weights, Side("name", shown_names)).draw)
+    elif (
+        isinstance(model.encoding, Pictures)
+        and model.saved_data
+        and (model.finds_faces or not galleries)
+    ):
+        panels.append(partial(_draw_examples, model))
+    elif not galleries:  # Weights on hidden units mean nothing to the eye, but their angles do.
+        units = Side("name", shown_names)
+        directions = weights / np.maximum(np.linalg.norm(weights, axis=1, keepdims=True), 1e-9)
+        title = "How alike the names' weights are"
+        panels.append(Heatmap(title, directions @ directions.T, units, units, "cosine").draw)
 
     with figure(path, 6.5 * len(panels), 6.5) as sheet:
         places = sheet.subfigures(1, len(panels), squeeze=False)[0]
@@ -81,9 +92,6 @@ def _galleries(model: Model, weights: Array) -> list[Gallery]:
 
 def _weight_heatmap(model: Model, weights: Array, names: Side) -> Heatmap:
     title = "What each name looks for"
-    if isinstance(model.encoding, Pictures):
-        units = Side("hidden unit", [str(unit) for unit in range(weights.shape[1])])
-        return Heatmap(title, weights, names, units, "weight")
     effects = input_effects(model, weights, MOST_INPUTS)
     # Every column that is drawn is named, so of many only the strongest are drawn.
     strongest = np.sort(np.argsort(-np.abs(effects).max(axis=0))[:MOST_PICTURES])
@@ -94,20 +102,36 @@ def _weight_heatmap(model: Model, weights: Array, names: Side) -> Heatmap:
     return Heatmap(title, effects[:, strongest], names, inputs, unit)
 
 
-def _draw_gallery(gallery: Gallery, captions: Sequence[str], panel: SubFigure) -> None:
-    pictures = gallery.pictures
-    panel.suptitle(gallery.title, fontweight="bold")
-    columns = ceil(sqrt(len(pictures)))
-    grid = panel.subplots(ceil(len(pictures) / columns), columns, squeeze=False).ravel()
+def _draw_examples(model: Model, panel: SubFigure) -> None:
+    """Draw one stored example of each name."""
+    of_each_name = np.split(model.stored_portraits(), np.cumsum(model.counts)[:-1])
+    # The one with the most contrast is the easiest to make out, and is never a missing face.
+    pictures = [max(own, key=np.std) for own in of_each_name[:MOST_PICTURES]]
+    grid = _grid(panel, "An example of each name", len(pictures), model.names)
+    for axes, picture in zip(grid, pictures, strict=False):
+        axes.imshow(picture, cmap="gray", vmin=0, vmax=255, interpolation="antialiased")
+
+
+def _grid(panel: SubFigure, title: str, count: int, captions: Sequence[str]) -> Array:
+    """Return bare axes for at least so many pictures."""
+    panel.suptitle(title, fontweight="bold")
+    columns = ceil(sqrt(count))
+    grid: Array = panel.subplots(ceil(count / columns), columns, squeeze=False).ravel()
     for axes in grid:
         axes.set_axis_off()
+    for axes, caption in zip(grid[:count], captions, strict=False):
+        axes.set_title(label(caption, 14), size=12 if columns < 5 else 9)
+    return grid
+
+
+def _draw_gallery(gallery: Gallery, captions: Sequence[str], panel: SubFigure) -> None:
+    pictures = gallery.pictures
+    grid = _grid(panel, gallery.title, len(pictures), captions)
     for place, picture in enumerate(pictures):
         scaled = picture / (np.quantile(np.abs(picture), 0.99) or 1)
         if scaled.ndim == 3:  # the colour that the weights want
             scaled = np.clip((1 - scaled) / 2, 0, 1)
         image = grid[place].imshow(scaled, cmap=COLOURS, vmin=-1, vmax=1)
-        if captions:
-            grid[place].set_title(label(captions[place], 14), size=12 if columns < 5 else 9)
     if pictures.ndim == 4:
         return
     bar = panel.colorbar(image, ax=grid, location="bottom", shrink=0.6, aspect=30)

@@ -52,20 +52,49 @@ class NamePrinter(Printer):
         names = [_piped_name(answer), *(ranked.name for ranked in answer.top[1:])]
         return "\t".join(map(escaped, names))
 
+    def write(self, batch: AnsweredBatch) -> None:
+        """A photo gets one line, with the names of all its known faces."""
+        named = (
+            [answer for answer in batch.answers if answer.name is not None] if batch.photo else []
+        )
+        if len(named) > 1 and not named[0].top:  # --top lists the names of one face instead.
+            print("\t".join(map(self.text, named)))
+        else:
+            super().write(batch.one_for_each_cue())
+
     def write_error(self, error: BadCue) -> None:
         # These lines do not name their cues, so only their order pairs them with the cues.
         print(NO_NAME)
 
 
 class LinePrinter(Printer):
-    def text(self, answer: Answer) -> str:
+    def write(self, batch: AnsweredBatch) -> None:
+        if batch.photo is None:
+            super().write(batch)
+            return
+        for answer in batch.answers:
+            box = ",".join(map(str, answer.box)) if answer.box else NO_NAME
+            print(self.text(answer, f"\t{box}"))
+
+    def text(self, answer: Answer, box_field: str = "") -> str:
         line = f"{escaped(answer.cue)}\t{escaped(_piped_name(answer))}\t{answer.score:z.3f}"
+        line += box_field
         for name, score, probability in answer.top:
             line += f"\t{escaped(name)}\t{score if probability is None else probability:z.3f}"
+        for name, similarity, _ in answer.nearest:
+            line += f"\t{escaped(name)}\t{similarity:z.3f}"
         return line
 
 
 class SentencePrinter(Printer):
+    def write(self, batch: AnsweredBatch) -> None:
+        if batch.is_photo_with_no_face:
+            print(
+                f"{escaped(batch.answers[0].cue)}  {_styled('unknown', 'bold red')}  no face found"
+            )
+        else:
+            super().write(batch)
+
     def text(self, answer: Answer) -> str:
         if answer.name is None:
             verdict = _styled("unknown", "bold red")
@@ -73,10 +102,15 @@ class SentencePrinter(Printer):
         else:
             verdict = _styled(escaped(answer.name), "bold green")
             details = _details(answer)
+        if box := answer.origin.box:
+            details += f"; the {box.width}x{box.height} face at {box.left},{box.top}"
         lines = [f"{escaped(answer.cue)}  {verdict}  {escaped(details)}"]
         for place, (name, score, probability) in enumerate(answer.top, 1):
             chance = "" if probability is None else f"  {_percent(probability)}"
             lines.append(f"{place:4}  {escaped(name)}  {score:z.3f}{chance}")
+        if answer.nearest:
+            examples = (f"{near.name} {near.similarity:z.2f}" for near in answer.nearest)
+            lines.append(f"      nearest stored examples: {escaped(', '.join(examples))}")
         return "\n".join(lines)
 
 
@@ -90,11 +124,17 @@ class PicturePrinter(SentencePrinter):
         if len(batch.cues.origins) > MOST_DRAWN:  # One array may hold many cues.
             super().write(batch)
             return
-        from perceptron_cli.show.panels import panels
+        from perceptron_cli.show.panels import panels, with_boxes
         from perceptron_cli.show.terminal.sketches import pictures
 
+        if batch.photo and not batch.answers[0].nearest:
+            photo = ("cue", with_boxes(batch.photo, batch.answers))
+            _, *of_largest_named_face = panels(self.outputs, batch.one_for_each_cue(), 0)
+            pictures([photo, *of_largest_named_face[-1:]])
+            super().write(batch)
+            return
         for row, answer in enumerate(batch.answers):
-            pictures(panels(self.outputs, batch.arrays, row))
+            pictures(panels(self.outputs, batch, row))
             print(self.text(answer))
 
 
@@ -106,7 +146,7 @@ def _details(answer: Answer) -> str:
         details.append(f"{_percent(answer.probability)} likely")
     if answer.repaired:
         details.append("repaired")
-    if answer.second_look:
+    if answer.second_look and not answer.box:
         details.append("by a second look")
     return ", ".join(details)
 

@@ -21,6 +21,8 @@ def description(model: Model) -> Facts:
         rows.append(("label", f"{heading.label.name}: {listing(model.names, 6)}"))
     if learned_layers:
         rows.append(("hidden", f"{model.hidden} {learned_layers[0].activation.name} units"))
+    elif model.finds_faces and model.job == "pairs":
+        rows.append(("hidden", "faces: the face in a new photo says which stored picture to use"))
     elif model.hidden != "none" or model.outcome.held_out:
         rows.append(("hidden", model.fixed.description))
     units = counted(output.shape[0], f"{output.activation.name} unit")
@@ -77,6 +79,8 @@ def is_lopsided(model: Model) -> bool:
 
 def _expected_refusals(model: Model) -> str:
     refused, named = model.outcome.known_refused, model.outcome.strangers_named
+    if refused is None and model.finds_faces:
+        return "a face is named only if it closely matches a stored one"
     if refused is None and named is None:
         return "only close matches are named, since no name has a second picture"
     if refused is None:

@@ -8,7 +8,9 @@ import numpy as np
 from perceptron_cli.core.activations import BUILT_IN
 from perceptron_cli.core.exact import mid_grey
 from perceptron_cli.core.patterns import Array
+from perceptron_cli.core.pixels import is_colour
 from perceptron_cli.errors import listing
+from perceptron_cli.inputs.photos import look_photographed
 from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.layers.pretrained import PretrainedLayer
 from perceptron_cli.memory.memory import Memory
@@ -22,6 +24,7 @@ MOST_CHECKED = 5000
 # Backpropagation is stuck if, after a long run, it has not learned this share of the examples.
 STUCK_SHARE = 0.15
 LONG_RUN = 100  # epochs
+MOST_SUSPECTS = 10
 
 
 def report(model: Model, path: Path, as_json: bool) -> int:
@@ -34,12 +37,14 @@ def report(model: Model, path: Path, as_json: bool) -> int:
             comes_back = model.comes_back(reporter)
 
     if comes_back is None:
-        facts([*models.description(model), ("saved", str(path))])
+        facts([*models.description(model), *_to_review(model), ("saved", str(path))])
     elif as_json:
-        record(model=str(path), **model.summary(), recalled=int(comes_back.sum()))
+        suspects = [suspect._asdict() for suspect in model.suspects]
+        recalled_count = int(comes_back.sum())
+        record(model=str(path), **model.summary(), recalled=recalled_count, suspects=suspects)
     else:
         recalled = ("recalled", _recalled_text(model, comes_back))
-        facts([*models.description(model), recalled, ("saved", str(path))])
+        facts([*models.description(model), recalled, *_to_review(model), ("saved", str(path))])
 
     if isinstance(model, Memory) and comes_back is not None and not comes_back.all():
         missing = np.flatnonzero(~comes_back)
@@ -49,6 +54,27 @@ def report(model: Model, path: Path, as_json: bool) -> int:
     _advise_on_accuracy(model, reporter)
     _advise_on_training(model, comes_back, reporter)
     return 0
+
+
+def _to_review(model: Model) -> models.Facts:
+    """Return the examples that look misfiled, and a better layer if there may be one."""
+    rows = [
+        ("suspect", f"{example} is under {name}, but looks like {predicted}")
+        for example, name, predicted in model.suspects[:MOST_SUSPECTS]
+    ]
+    if len(model.suspects) > MOST_SUSPECTS:
+        rows.append(("suspect", f"{len(model.suspects) - MOST_SUSPECTS:,} more; --json lists all"))
+    if _could_be_grey_faces(model):
+        rows.append(("tip", "if these are faces, --hidden faces names new photos much better"))
+    return rows
+
+
+def _could_be_grey_faces(model: Model) -> bool:
+    data = model.data
+    if data is None or data.faces or not model.settings.leaves_layer_open:
+        return False
+    is_grey = isinstance(data.encoding, Pictures) and not is_colour(data.values)
+    return is_grey and look_photographed(data.values)
 
 
 def _recalled_text(model: Model, comes_back: Array) -> str:

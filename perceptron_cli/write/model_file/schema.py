@@ -13,6 +13,7 @@ from perceptron_cli.core.pixels import grey, is_colour
 from perceptron_cli.core.probabilities import Calibration
 from perceptron_cli.inputs.dataset import Album, Dataset, Derived, Pairs
 from perceptron_cli.inputs.encoding import Encoding, Numbers
+from perceptron_cli.inputs.faces import FACE_FEATURES, PORTRAIT_SIDE, Faces, StoredFaces
 from perceptron_cli.inputs.heading import Heading
 from perceptron_cli.inputs.origin import Origin
 from perceptron_cli.inputs.pictures import Handwriting, Pictures
@@ -20,6 +21,7 @@ from perceptron_cli.inputs.table import Table
 from perceptron_cli.layers.kinds import SAVED_KINDS
 from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.layers.none import NoLayer
+from perceptron_cli.memory.face_memory import FaceMemory
 from perceptron_cli.memory.memory import Memory
 from perceptron_cli.memory.picture_memory import PictureMemory
 from perceptron_cli.model.model import Model
@@ -31,8 +33,8 @@ from perceptron_cli.read.own_activation import absent_activation
 from perceptron_cli.recogniser.recogniser import Recogniser
 from perceptron_cli.saved import Json, Saved, need
 
-MODELS = (Memory, PictureMemory, Recogniser)
-ENCODINGS = (Pictures, Handwriting, Numbers, Table)
+MODELS = (Memory, PictureMemory, FaceMemory, Recogniser)
+ENCODINGS = (Pictures, Handwriting, Faces, Numbers, Table)
 DETECTORS = (NoveltyDetector,)
 LARGEST_FACTOR = 1e15  # A larger number in a file could overflow float32 when it is squared.
 
@@ -127,6 +129,7 @@ def _saved_data(model: Model) -> Json:
             {"encoding": _saved_encoding(encoding), "layer": _saved_fixed(layer), "rows": rows}
             for encoding, layer, rows in data.derived.values()
         ],
+        "faces": data.faces and data.faces._asdict(),
         "card_shapes": data.card_shapes,
     }
 
@@ -155,9 +158,23 @@ def _data(saved: Saved, model: Model) -> Dataset:
         targets=model.targets.given,
         card_shapes=[tuple(shape) for shape in saved.fields.get("card_shapes") or ()],
         derived={(own.encoding.kind, own.layer.kind): own for own in derived},
+        faces=_faces(saved.part("faces"), len(labels)) if saved.has("faces") else None,
     )
+    need(data.faces or not model.finds_faces, "faces")
     need([card.shape[:2] for card in data.cards()] == data.card_shapes, "card_shapes")
     return data
+
+
+def _faces(saved: Saved, count: int) -> StoredFaces:
+    faces = StoredFaces(
+        features=saved.floats("features", count, FACE_FEATURES),
+        boxes=saved.floats("boxes", count, 4),
+        portraits=saved.array("portraits", count, PORTRAIT_SIDE, PORTRAIT_SIDE, 3),
+    )
+    far_corners = faces.boxes[:, :2] + faces.boxes[:, 2:]
+    need(faces.boxes.min() >= 0 and far_corners.max() < 1.001 and faces.found.any(), "faces")
+    need(faces.portraits.dtype == np.uint8 and faces.portraits.ndim == 4, "faces")
+    return faces
 
 
 def _derived(saved: Saved, model_layer: FixedLayer, count: int) -> Derived:

@@ -60,10 +60,10 @@ class Version2Look(SecondLook):
         self.testable = np.flatnonzero(has_other_example(self.labels, self.groups))
         self.detector = self._fit(features, sources, prior, listener)
 
-    def recognise(self, cues: Array) -> tuple[Array, Array]:
+    def recognise(self, cues: Array) -> tuple[Array, Array, None]:
         features = self.layer.run(resized(self.encoding.to_model_channels(cues), self.size))
         scores = self.detector.scorer.run(features)
-        return scores, self.detector.novelty(features, scores.argmax(axis=1))
+        return scores, self.detector.novelty(features, scores.argmax(axis=1)), None
 
     def _augmented_features(self, pictures: Array) -> tuple[Array, Array]:
         """Return the features of the pictures and their copies, and whose each row is."""

@@ -1,0 +1,55 @@
+"""Which face in a stored photo is the one that its name means?"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from perceptron_cli.core.patterns import Array
+from perceptron_cli.inputs.faces import FACE_FEATURES, StoredFaces
+from perceptron_cli.layers.faces import SAME_PERSON, least_cosine_among
+
+RIVAL_AREA = 0.5  # A face with this share of the largest one's area could as well be meant.
+
+
+class Choice(NamedTuple):
+    face: int  # its place among the photo's faces
+    in_doubt: bool
+
+
+def choose_faces(photos: Sequence[StoredFaces], labels: Array) -> list[Choice | None]:
+    """Choose among each photo's faces, which are largest first. A photo with none gets None.
+
+    A face that is not another name's comes first, then the one that most of the name's other photos
+    also show, and then the largest.
+    """
+    usual_faces = _usual_faces(photos, labels)
+    choices: list[Choice | None] = []
+    for row, photo in enumerate(photos):
+        if len(photo.features) < 2:
+            choices.append(Choice(0, in_doubt=False) if len(photo.features) else None)
+            continue
+        other_names = np.delete(usual_faces, labels[row], axis=0)
+        limit = least_cosine_among(len(usual_faces))
+        is_free = np.count_nonzero(photo.features @ other_names.T > limit, axis=1) == 0
+        sightings = np.zeros(len(photo.features), int)
+        for other in np.flatnonzero(labels == labels[row]).tolist():
+            if other != row:
+                sightings += (photo.features @ photos[other].features.T > SAME_PERSON).any(axis=1)
+        choices.append(_best(list(zip(is_free, sightings, strict=True)), photo.boxes))
+    return choices
+
+
+def _usual_faces(photos: Sequence[StoredFaces], labels: Array) -> Array:
+    """Return each name's mean face over its photos of one person, at unit length, or else 0."""
+    sums = np.zeros((labels.max() + 1, FACE_FEATURES))
+    for photo, label in zip(photos, labels, strict=True):
+        if len(photo.features) == 1:
+            sums[label] += photo.features[0]
+    return np.asarray(sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9))
+
+
+def _best(merits: list[tuple[bool, int]], boxes: Array) -> Choice:
+    largest, *rivals = [face for face, merit in enumerate(merits) if merit == max(merits)]
+    areas = boxes[:, 2] * boxes[:, 3]
+    return Choice(largest, in_doubt=bool((areas[rivals] > RIVAL_AREA * areas[largest]).any()))
