@@ -17,8 +17,12 @@ docs: .venv/.installed-test
 	$(BIN)/cog -r docs/commands.md
 	$(BIN)/python tests/transcripts.py
 
-benchmark: .venv/.installed-benchmark
+benchmark: .venv/.installed-benchmark .venv/contrib
 	$(BIN)/python benchmarks/run.py $(ARGS)
+
+# The peer LBPH needs another build of OpenCV than ours, so that build gets a folder of its own.
+.venv/contrib: | .venv/.installed
+	$(BIN)/python -m pip install --quiet --no-deps --target $@ opencv-contrib-python-headless
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv

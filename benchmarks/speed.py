@@ -84,7 +84,7 @@ def folders():
     )
     faster("`store --hidden none`, 10,000 PNGs", "Pillow + RidgeClassifier", *runs)
     photos = material.phone_photos()
-    command = ours("store", photos, "-o", "j.npz")
+    command = ours("store", photos, "--hidden", "none", "-o", "j.npz")
     loops = {
         ("plain", 1): "a Pillow loop that decodes and shrinks",
         ("draft", 1): "the same with `draft`",
@@ -93,7 +93,7 @@ def folders():
     own, *others = race(command, *(peer("shrink", *loop, photos) for loop in loops))
     memory = f", {run(command, memory=True).megabytes:.0f} MB"
     for beside, other in zip(loops.values(), others, strict=True):
-        faster("`store`, forty 12-megapixel JPEGs", beside, own, other, (memory, ""))
+        faster("`store --hidden none`, forty 12-megapixel JPEGs", beside, own, other, (memory, ""))
 
 
 def _scored(job, work, beside, own, other, *, model):

@@ -3,8 +3,10 @@
 import sys
 from pathlib import Path
 
-import cv2
 import numpy as np
+
+sys.path.insert(0, f"{sys.prefix}/contrib")  # The Makefile puts OpenCV's contrib build there.
+import cv2
 
 job, model, source = sys.argv[1:]
 paths = sorted(Path(source).glob("*/*")) or [Path(source)]
