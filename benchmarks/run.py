@@ -11,6 +11,7 @@ from harness import best_environment
 
 SECTIONS = {
     "frozen": "frozen",
+    "regression": "regression",
     **dict.fromkeys(("people", "finding", "masks", "people_speed"), "people"),
     **dict.fromkeys(("faces", "repair", "digits", "tables", "rosenblatt"), "accuracy"),
     **dict.fromkeys(("flowers", "cifar", "paper", "forward_pass"), "photos"),

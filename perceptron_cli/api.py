@@ -7,7 +7,7 @@ Each keyword is the option of the same name. Nothing here prints: notes and prog
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from perceptron_cli import checks
 from perceptron_cli.core.activations import Activation, Function
 from perceptron_cli.core.pixels import RECOGNISER_PIXELS
 from perceptron_cli.errors import BadCue, InputError, as_input_error
-from perceptron_cli.inputs.dataset import Dataset, Pairs
+from perceptron_cli.inputs.dataset import Dataset, Measurements, Pairs
 from perceptron_cli.inputs.names import ABSENT, places_in
 from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.layers.patches import PatchLayer
@@ -25,7 +25,11 @@ from perceptron_cli.model.model import Model
 from perceptron_cli.model.settings import Settings
 from perceptron_cli.read.own_activation import attached, named_activation
 from perceptron_cli.read.source import Source, TableOptions
+from perceptron_cli.regression.regressor import Estimate, Regressor
 from perceptron_cli.write.model_file import archive
+
+if TYPE_CHECKING:
+    from perceptron_cli.recalling import RecallOptions
 
 File = str | os.PathLike[str]
 Data = Any  # a path, an array, a data frame or Pillow images: whatever `read.objects` takes
@@ -46,6 +50,7 @@ def store(
     balance: bool = False,
     pair: str = "name",
     label: str | int | None = None,
+    task: str | None = None,
     ignore: str | int | Sequence[str | int] = (),
     encoding: str | None = None,
     sheet: str | None = None,
@@ -64,7 +69,7 @@ def store(
         balance=bool(balance),
     )
     function = named_activation(activation) if activation else None
-    source = _source(inputs, targets, pair, _table_options(label, encoding, sheet, ignore))
+    source = _source(inputs, targets, pair, _table_options(label, encoding, sheet, ignore, task))
     source = _with_picture_options(source, size, binarize, settings)
     return _fit(_read_anew(source, settings, listener), settings, function, None, listener)
 
@@ -87,6 +92,7 @@ def train(
     balance: bool = False,
     pair: str = "name",
     label: str | int | None = None,
+    task: str | None = None,
     ignore: str | int | Sequence[str | int] = (),
     encoding: str | None = None,
     sheet: str | None = None,
@@ -106,7 +112,7 @@ def train(
         balance=bool(balance),
         hold_out=checks.number("--hold-out", hold_out, 0, 0.9),
     )
-    source = _source(inputs, targets, pair, _table_options(label, encoding, sheet, ignore))
+    source = _source(inputs, targets, pair, _table_options(label, encoding, sheet, ignore, task))
     source = _with_picture_options(source, size, binarize, settings)
     if resume is None:
         function = named_activation(activation) if activation else None
@@ -143,7 +149,7 @@ def recall(
     seed: int = 0,
     activation: str | Function | None = None,
     listener: Listener = SILENT,
-) -> list[Answer]:
+) -> list[Any]:
     """Return an answer for each cue in a path, a list of paths or an array, or for each face."""
     from perceptron_cli.recalling import RecallOptions, recall_batches
 
@@ -155,6 +161,8 @@ def recall(
         seed=seed,
         explain=bool(explain),
     )
+    if isinstance(model, Regressor):
+        return _estimates(model, cues, options, listener)
     answers: list[Answer] = []
     for batch in recall_batches(attached(model, activation), cues, options, listener):
         if isinstance(batch, BadCue):
@@ -187,7 +195,13 @@ def evaluate(
     source = _source(inputs, targets, pair, _table_options(label, encoding, sheet))
     data = _read(source, model, listener)
     seed = checks.whole("--seed", seed, 0) or 0
-    results = Evaluator(model, data, raw=raw, seed=seed, listener=listener).evaluate(levels)
+    results: list[Any]
+    if isinstance(model, Regressor) and isinstance(data, Measurements):
+        from perceptron_cli.regression.evaluation import evaluate_numbers
+
+        results = [evaluate_numbers(model, data, level, seed) for level in levels]
+    else:
+        results = Evaluator(model, data, raw=raw, seed=seed, listener=listener).evaluate(levels)
     return results if np.ndim(noise) else results[0]
 
 
@@ -252,8 +266,25 @@ def save(model: Model, path: File) -> None:
         archive.save(model, Path(path))
 
 
+def _estimates(
+    model: Regressor, cues: Data, options: "RecallOptions", listener: Listener
+) -> list[Estimate]:
+    from perceptron_cli.regression.recalling import estimate_batches
+
+    estimates: list[Estimate] = []
+    for batch in estimate_batches(model, cues, options, listener):
+        if isinstance(batch, BadCue):
+            raise batch
+        estimates += batch[1]
+    return estimates
+
+
 def _table_options(
-    label: object, encoding: str | None, sheet: str | None, ignore: object = ()
+    label: object,
+    encoding: str | None,
+    sheet: str | None,
+    ignore: object = (),
+    task: str | None = None,
 ) -> TableOptions:
     ignored = ignore if isinstance(ignore, list | tuple) else [ignore]
     return TableOptions(
@@ -261,6 +292,7 @@ def _table_options(
         ignore=[str(column) for column in ignored],
         encoding=encoding,
         sheet=sheet,
+        task=task and checks.choice("--task", task, "classification", "regression"),
     )
 
 
@@ -289,6 +321,10 @@ def _read(source: Source, like: Model | Dataset | None, listener: Listener) -> D
     """Read the data as `like` has its own, or else as suits the data."""
     from perceptron_cli.read.datasets import read_dataset
 
+    if isinstance(like, Regressor):
+        source = source._replace(table=source.table._replace(task="regression"))
+    elif like and source.table.task == "regression":
+        raise InputError("--task regression does not suit this model, which gives names.")
     encoding, names = (like.encoding, like.names) if like else (None, ())
     with as_input_error():
         return read_dataset(source, encoding, names, listener)
@@ -321,9 +357,13 @@ def _fit(
     start: Model | None,
     listener: Listener,
 ) -> Model:
-    """Pairs make a memory, and examples make a recogniser."""
+    """Pairs make a memory, examples a recogniser, and measurements a model of numbers."""
     if settings.colour is not None and not isinstance(data.encoding, Pictures):
         raise InputError("--colour and --grey are for pictures, and these inputs are numbers.")
+    if isinstance(data, Measurements):
+        from perceptron_cli.regression.fit import fit_regressor
+
+        return fit_regressor(data, settings, activation, start, listener)
     if isinstance(data, Pairs):
         from perceptron_cli.memory.fit import fit_memory
 

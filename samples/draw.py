@@ -288,6 +288,15 @@ def on_paper(mark: Image.Image) -> Image.Image:
     return page
 
 
+def write_braking(chance: random.Random) -> None:
+    """Invented stopping distances, which grow with the square of the speed."""
+    with (HERE / "braking.csv").open("w", newline="") as file:
+        table = csv.writer(file, lineterminator="\n")
+        table.writerow(["speed_kmh", "distance_m"])
+        for speed in range(10, 130, 2):
+            table.writerow([speed, round(0.3 * speed + 0.007 * speed**2 + chance.gauss(0, 2), 1)])
+
+
 def main() -> None:
     chance = random.Random(0)
     for creature in SKIES:
@@ -334,6 +343,7 @@ def main() -> None:
     for name, outputs in (("and", "0001"), ("xor", "0110")):
         rows = (f"{row // 2},{row % 2},{output}\n" for row, output in enumerate(outputs))
         (HERE / f"{name}.csv").write_text("x1,x2,target\n" + "".join(rows))
+    write_braking(random.Random(0))
 
 
 if __name__ == "__main__":

@@ -33,6 +33,7 @@ def evaluate(
     """
     from perceptron_cli import api
     from perceptron_cli.read.own_activation import attached
+    from perceptron_cli.regression.regressor import Regressor
     from perceptron_cli.show.terminal import evaluations as show
     from perceptron_cli.show.terminal.output import Reporter, record
 
@@ -56,12 +57,20 @@ def evaluate(
             seed=seed,
             listener=listener,
         )
-    if plot:
+    if plot and isinstance(ready, Regressor):
+        from perceptron_cli.show.plots.numbers import fit_plot
+
+        fit_plot(plot, ready, results[0].values, results[0].true)
+    elif plot:
         from perceptron_cli.show.plots.evaluation import evaluation
 
         evaluation(plot, ready, results)
     if as_json:
         for result in results:
             record(**result.summary())
+    elif isinstance(ready, Regressor):
+        from perceptron_cli.show.terminal.numbers import print_evaluations
+
+        print_evaluations(results)
     else:
         show.as_tables(results)

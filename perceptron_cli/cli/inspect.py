@@ -22,6 +22,7 @@ def inspect(
     """
     from perceptron_cli import api
     from perceptron_cli.model.inspection import capacity, most_alike, stored_overlaps
+    from perceptron_cli.regression.regressor import Regressor
     from perceptron_cli.show.terminal import models
     from perceptron_cli.show.terminal.output import Reporter, facts, record
     from perceptron_cli.write import safeguards
@@ -41,12 +42,20 @@ def inspect(
 
     overlap, names = stored_overlaps(model)
     alike = [] if overlap is None else most_alike(overlap, names, 3)
-    if plot:
+    if plot and isinstance(model, Regressor):
+        from perceptron_cli.show.plots.numbers import effects_plot
+
+        effects_plot(plot, model)
+    elif plot:
         from perceptron_cli.show.plots.weights import inspection
 
         inspection(plot, model, overlap, names)
     if as_json:
         pairs = [{"names": [a, b], "cosine": cosine} for a, b, cosine in alike]
         record(**model.summary(), name_list=model.names, capacity=capacity(model), most_alike=pairs)
+    elif isinstance(model, Regressor):
+        from perceptron_cli.show.terminal.numbers import description
+
+        facts(description(model))
     else:
         facts(models.description(model) + models.contents(model, capacity(model), alike))

@@ -35,7 +35,7 @@ Hidden = Annotated[
     str | None,
     Option(
         metavar="LAYER",
-        help="auto, none, patches, patches:FILTERS, steps, faces, pretrained, "
+        help="auto, none, patches, patches:FILTERS, steps, kernel, faces, pretrained, "
         "pretrained:FOLDER, or widths like 200,50.",
     ),
 ]
@@ -52,6 +52,10 @@ Pair = Annotated[
 Label = Annotated[
     str | None,
     Option(metavar="COLUMN", help="A table's label column, by name or from 1. Default: the last."),
+]
+Task = Annotated[
+    Literal["classification", "regression"] | None,
+    Option(help="Whether the label is a name or a number. Default: as a --label column looks."),
 ]
 Ignore = Annotated[
     list[str] | None, Option(metavar="COLUMN", help="Leave a table's column out. May repeat.")

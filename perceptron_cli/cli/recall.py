@@ -73,12 +73,37 @@ def recall(
     from perceptron_cli.read.own_activation import attached
     from perceptron_cli.read.source import TableOptions
     from perceptron_cli.recalling import RecallOptions, recall_batches
+    from perceptron_cli.regression.regressor import Regressor
     from perceptron_cli.show.terminal.answers import printer_for
     from perceptron_cli.show.terminal.output import Reporter
     from perceptron_cli.write.model_outputs import ModelOutputs
 
     options.check_plot(plot, force, model, output, *cues)
     loaded = attached(api.load(model), activation)
+    policy = AnswerPolicy(raw, guess, threshold)
+    recall_options = RecallOptions(
+        policy=policy,
+        table=TableOptions(encoding=encoding, sheet=sheet),
+        top=top or 0,
+        noise=noise,
+        seed=seed,
+        explain=explain,
+    )
+    if isinstance(loaded, Regressor):
+        from perceptron_cli.cli.estimates import OUTPUT_SUFFIXES, recall_numbers
+        from perceptron_cli.regression.recalling import refuse_options_for_names
+        from perceptron_cli.write.safeguards import check_output
+
+        refuse_options_for_names(sort_into=sort_into, clean=clean)
+        path = None if output is None else Path(output)
+        if path:
+            check_output(path, OUTPUT_SUFFIXES, [str(model), *cues], force)
+        raise typer.Exit(
+            recall_numbers(
+                loaded, cues, recall_options, output=path, plot=plot, as_json=as_json, brief=brief
+            )
+        )
+
     outputs = ModelOutputs(loaded, clean)
     file_writers: list[AnswerWriter] = []
     if output is not None:
@@ -89,7 +114,6 @@ def recall(
         from perceptron_cli.write.sorting import Sorter
 
         file_writers.append(Sorter(sort_into))
-    policy = AnswerPolicy(raw, guess, threshold)
     if plot and loaded.answers_each_face(policy) and not explain:
         from perceptron_cli.show.plots.photos import PhotoPlot
 
@@ -100,14 +124,6 @@ def recall(
         file_writers.append(AnswerPlot(plot, outputs))
     printer = printer_for(cues, outputs, as_json=as_json, brief=brief)
 
-    recall_options = RecallOptions(
-        policy=policy,
-        table=TableOptions(encoding=encoding, sheet=sheet),
-        top=top or 0,
-        noise=noise,
-        seed=seed,
-        explain=explain,
-    )
     with Reporter() as reporter:
         batches = recall_batches(loaded, cues, recall_options, reporter)
         code = _deliver(batches, file_writers, printer, reporter)

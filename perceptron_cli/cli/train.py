@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from perceptron_cli.cli import options
+from perceptron_cli.errors import InputError
 
 
 def train(
@@ -37,6 +38,7 @@ def train(
     balance: options.Balance = False,
     pair: options.Pair = "name",
     label: options.Label = None,
+    task: options.Task = None,
     ignore: options.Ignore = None,
     encoding: options.TextEncoding = None,
     sheet: options.Sheet = None,
@@ -57,6 +59,8 @@ def train(
     Example: perceptron train faces/ names/ -o w.npz --plot curve.png
     """
     from perceptron_cli import api
+    from perceptron_cli.inputs.dataset import Measurements
+    from perceptron_cli.regression.regressor import Regressor
     from perceptron_cli.show.terminal.output import Reporter
     from perceptron_cli.show.terminal.reports import report, sketch_curve
     from perceptron_cli.write.model_file.archive import check_output
@@ -86,17 +90,26 @@ def train(
             balance=balance,
             pair=pair,
             label=label,
+            task=task,
             ignore=ignore or (),
             encoding=encoding,
             sheet=sheet,
             seed=seed,
             listener=listener,
         )
+    if camera and isinstance(model, Regressor):
+        raise InputError(
+            "A model of numbers has no animation, so give --plot a .png, .svg or .pdf."
+        )
     api.save(model, output)
-    if plot:
+    if plot and isinstance(model, Regressor) and isinstance(model.data, Measurements):
+        from perceptron_cli.show.plots.numbers import fit_plot
+
+        fit_plot(plot, model, model.data.values, model.data.numbers)
+    elif plot:
         from perceptron_cli.show.plots.training import training
 
         training(plot, model, camera.networks if camera else None)
-    if not as_json:
+    if not as_json and not isinstance(model, Regressor):
         sketch_curve(model)
     raise Exit(report(model, output, as_json))

@@ -163,7 +163,7 @@ class PairLearner:
 class ExampleLearner:
     """The averaged perceptron: the rule with a bias, whose result is the mean W over all steps.
 
-    labels: (M,), each example's class. targets: (C, C), the outputs wanted for each class.
+    labels: (M,), each example's class. targets: (C, K), the outputs wanted for each class.
     The bias is the weight of one more input, a constant.
 
     Threshold units learn as a multiclass perceptron, because one-versus-rest units could not learn
@@ -186,8 +186,8 @@ class ExampleLearner:
         self.rate = rate
         # The multiclass rule wants one-hot rows, where threshold targets have -1 and +1.
         self.targets = (targets > 0 if activation.binary else targets).astype(np.float32)
-        # [W b] / rate, (C, F + 1).
-        self.update_sums = np.zeros((len(targets), inputs.width + 1), np.float32)
+        # [W b] / rate, (K, F + 1).
+        self.update_sums = np.zeros((targets.shape[1], inputs.width + 1), np.float32)
         # The sum of each update times the step at which it came. `layers` gets the mean from this.
         self.timed_update_sums = np.zeros_like(self.update_sums)
         self.steps = 0

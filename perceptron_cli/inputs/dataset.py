@@ -152,3 +152,10 @@ class Examples(Dataset):
 
 class Album(Examples):
     """Examples from folders of pictures. Their recogniser can also say "unknown"."""
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Measurements(Dataset):
+    """Rows with a number each. They make a model of numbers. Their one name is the number's."""
+
+    numbers: Array  # (M,)

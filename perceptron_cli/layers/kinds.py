@@ -7,6 +7,7 @@ from perceptron_cli import limits
 from perceptron_cli.core.patterns import Shape
 from perceptron_cli.errors import InputError
 from perceptron_cli.layers.faces import FaceLayer
+from perceptron_cli.layers.kernel import KernelUnits
 from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.layers.none import NoLayer
 from perceptron_cli.layers.patches import ColourPatchLayer, PatchLayer
@@ -24,6 +25,7 @@ SAVED_KINDS: dict[str, type[FixedLayer]] = {
         StepUnits,
         PretrainedLayer,
         FaceLayer,
+        KernelUnits,
     )
 }
 
@@ -34,6 +36,7 @@ PATTERNS: dict[str, type[FixedLayer]] = {
     f"patches(?::({COUNT}))?": PatchLayer,
     f"({COUNT})": RandomUnits,
     "steps()": StepUnits,
+    "kernel()": KernelUnits,
     "faces()": FaceLayer,
     "(?s)pretrained(?::(.+))?": PretrainedLayer,
 }
@@ -81,6 +84,6 @@ def parse_hidden(text: str, *, learns: bool) -> HiddenOption:
         if match := re.fullmatch(pattern, text):
             return HiddenOption(LayerSpec(kind, match[1] or ""))
     raise InputError(
-        f"--hidden {text} is not auto, none, patches, patches:256, steps, faces, pretrained, "
-        "100 or 200,50."
+        f"--hidden {text} is not auto, none, patches, patches:256, steps, kernel, faces, "
+        "pretrained, 100 or 200,50."
     )

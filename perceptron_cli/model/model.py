@@ -33,7 +33,7 @@ class Model(ABC):
     """A model's weights never change: `add`, `forget` and `train` return a new one."""
 
     kind: ClassVar[str]  # its name in the model file
-    job: ClassVar[str]  # what it is made from: "pairs" or "examples"
+    job: ClassVar[str]  # what it is made from: "pairs", "examples" or "numbers"
 
     encoding: Encoding
     fixed: FixedLayer

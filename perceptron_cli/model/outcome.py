@@ -26,7 +26,7 @@ class Suspect(NamedTuple):
 class TrainingRecord(NamedTuple):
     ending: str  # an Ending
     steps: int
-    curve: Sequence[int]  # for each epoch, the number of inputs that were not yet learned
+    curve: Sequence[float]  # for each epoch, the inputs not yet learned, or the squared error
     rate: float | None = None
 
 

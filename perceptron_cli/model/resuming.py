@@ -29,6 +29,8 @@ def resumed_settings(start: Model, asked: Settings) -> Settings:
 
 
 def check_same_names(start: Model, data: Dataset) -> None:
+    if start.job == "numbers":
+        return
     same_job = isinstance(data, Pairs) == (start.job == "pairs")
     if not same_job or list(data.names) != list(start.names):
         raise InputError("--resume needs the same names as the model has.")

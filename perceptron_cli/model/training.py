@@ -90,7 +90,7 @@ class Training(ABC):
             if already_shown and curve:  # The run before this one stopped within the epoch.
                 mistakes += curve.pop()
             curve.append(mistakes)
-            task = f"Learning, {mistakes:,} not yet right"
+            task = self.progress_text(mistakes)
             self.listener.progress(task, steps - first_step, planned)
             self.listener.learned(epoch + 1, lambda: network_of(learner))
 
@@ -123,8 +123,8 @@ class Training(ABC):
         chances = balancing_weights(self.labels[self.rows])
         return rng.choice(self.rows, len(self.rows), p=chances / chances.sum())
 
-    def _learn(self, learner: Learner, order: Array, safe_rate: float) -> int:
-        """Take a step for each of these rows, and return the number of mistakes."""
+    def _learn(self, learner: Learner, order: Array, safe_rate: float) -> float:
+        """Take a step for each of these rows, and return their `shortfall`."""
         with np.errstate(all="ignore"):
             errors = learner.learn(order)
         # Where the theory expects divergence, a smaller error is evidence enough of it.
@@ -134,7 +134,14 @@ class Training(ABC):
             raise InputError(
                 f"Learning diverges at a rate of {learner.rate:g}. --rate {safe_rate:.2g} is safe."
             )
+        return self.shortfall(errors)
+
+    def shortfall(self, errors: Array) -> float:
+        """Return what the learning curve shows for these errors: the number of mistakes."""
         return int((errors > self.tolerance).sum())
+
+    def progress_text(self, shortfall: float) -> str:
+        return f"Learning, {shortfall:,} not yet right"
 
     def _backpropagation(self, start: Model | None, planned: int) -> tuple[Learner, float]:
         """Return the learner, and a rate to suggest if it diverges."""

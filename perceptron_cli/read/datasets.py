@@ -14,6 +14,7 @@ from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.listener import Listener
 from perceptron_cli.read.array_sets import from_arrays
 from perceptron_cli.read.arrays import loaded
+from perceptron_cli.read.measurements import measurements_from_array, numbers_in
 from perceptron_cli.read.pictures.folders import SUFFIXES
 from perceptron_cli.read.pictures.sets import read_folders
 from perceptron_cli.read.source import Given, Source, Tabular, called
@@ -38,7 +39,7 @@ def read_dataset(
 
         data = from_table(held, source, encoding, listener)
     else:
-        data = from_arrays(held, _array_targets(held, source, listener), source, encoding)
+        data = _from_array(held, source, encoding, listener)
     if encoding:
         encoding.check_scale(data.values, name)
     if source.shape or source.binarize:
@@ -47,6 +48,17 @@ def read_dataset(
         if source.shape not in (None, pictures.shape[:2]) or source.binarize > pictures.binarize:
             raise InputError("--resume keeps the --size and --binarize of the model.")
     return data
+
+
+def _from_array(
+    inputs: Array, source: Source, encoding: Encoding | None, listener: Listener
+) -> Dataset:
+    targets = _array_targets(inputs, source, listener)
+    numbers = numbers_in(targets, source, encoding)
+    if numbers is None:
+        return from_arrays(inputs, targets, source, encoding)
+    name = called(source.inputs, "inputs")
+    return measurements_from_array(inputs, numbers, name, encoding, listener)
 
 
 def _are_picture_files(inputs: Given) -> bool:

@@ -27,10 +27,13 @@ class TableOptions(NamedTuple):
     ignore: Sequence[str] = ()
     encoding: str | None = None  # of its text
     sheet: str | None = None
+    task: str | None = None  # "classification" or "regression". It is for arrays too.
 
     def refuse(self, name: str) -> None:
         """Refuse any of these options for what is not a table."""
-        if given := [option for option, value in self._asdict().items() if value]:
+        if given := [
+            option for option, value in self._asdict().items() if value and option != "task"
+        ]:
             raise InputError(f"--{given[0]} is for tables, and {name} is not one.")
 
 

@@ -16,9 +16,10 @@ from perceptron_cli.listener import Listener
 from perceptron_cli.model.model import Model
 from perceptron_cli.read import arrays
 from perceptron_cli.read.array_sets import array_rows, examples_of, from_arrays
+from perceptron_cli.read.measurements import UNNAMED, measurements, numbers_in
 from perceptron_cli.read.source import Source, TableOptions, Tabular, called
 from perceptron_cli.read.tables.columns import refuse_shifted, row_ids
-from perceptron_cli.read.tables.labels import label_position, measured, read_labels
+from perceptron_cli.read.tables.labels import label_position, measured, position_of, read_labels
 from perceptron_cli.read.tables.reading import Read, open_sheet, read_known, read_new
 from perceptron_cli.read.tables.sheet import Sheet, Text
 
@@ -34,15 +35,19 @@ def from_table(
     targets = None if source.targets is None else arrays.loaded(source.targets)
     if isinstance(targets, Tabular):
         targets = targets_in(targets, source, sheet.rows, listener, sheet)
-    are_pairs = targets is not None and targets.ndim > 1
+    numbers = None if targets is None else numbers_in(targets, source, encoding)
+    are_pairs = targets is not None and targets.ndim > 1 and numbers is None
     if heading:
-        read = read_known(sheet, heading, source.table.label, has_own_labels, listener)
+        read = read_known(sheet, heading, source.table, has_own_labels, listener)
     else:
         keep_column_order = bool(encoding or source.shape or are_pairs)
         read = read_new(sheet, source.table, has_own_labels, keep_column_order, listener)
     rows = np.arange(1, sheet.rows + 1)
     sheet.close()
 
+    if numbers is not None or read.numbers is not None:
+        read = read if numbers is None else read._replace(numbers=numbers)
+        return _measurements(read, source, encoding, listener)
     if targets is not None and are_pairs:
         data = from_arrays(plain_numbers(read, name), targets, source, encoding)
     else:
@@ -52,6 +57,23 @@ def from_table(
     if encoding is None:
         data.encoding.heading = read.heading
     return replace(data, origins=RowOrigins(name, rows))
+
+
+def _measurements(
+    read: Read, source: Source, encoding: Encoding | None, listener: Listener
+) -> Dataset:
+    assert read.numbers is not None
+    name = called(source.inputs, "inputs")
+    values = rows_for(read, name, encoding) if encoding and not encoding.heading else read.values
+    return measurements(
+        values,
+        read.numbers,
+        RowOrigins(name, range(1, len(values) + 1)),
+        encoding=encoding or Table.fitted(values, read.heading),
+        title=read.heading.label.name if read.heading.label else UNNAMED,
+        ids=read.ids,
+        listener=listener,
+    )
 
 
 def _labelled_rows(read: Read, name: str, listener: Listener) -> tuple[Read, Array]:
@@ -114,7 +136,7 @@ def read_cue_table(
     sheet = open_sheet(raw, name, options, encoding.heading, listener)
     if encoding.heading:
         refuse_shifted(sheet, encoding.heading, model.names)
-        read = read_known(sheet, encoding.heading, None, False, listener)
+        read = read_known(sheet, encoding.heading, options, False, listener)
     else:
         read = read_new(sheet, options, False, True, listener)
     by_column = isinstance(encoding, Table) and encoding.heading
@@ -138,7 +160,10 @@ def targets_in(
                     f"{inputs.name} and {targets} differ in {sheet.title(position)}. "
                     "Put their rows in the same order."
                 )
-    numbers = all(map(sheet.mostly_numbers, among)) and not options.label
+    if options.task == "regression":
+        position = position_of(sheet, "--label", options.label) if options.label else among[-1]
+        return sheet.numbers(position)
+    numbers = not options.task and all(map(sheet.mostly_numbers, among)) and not options.label
     if numbers and (len(among) > 1 or measured(read_labels(sheet, among[0]))):
         return np.array([sheet.numbers(position) for position in among], float).T
     labels = read_labels(

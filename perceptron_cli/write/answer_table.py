@@ -15,8 +15,9 @@ from perceptron_cli.errors import BadCue, InputError
 from perceptron_cli.files import replacing
 from perceptron_cli.inputs.origin import Box
 from perceptron_cli.model.answers import Answer
+from perceptron_cli.regression.regressor import Estimate
 from perceptron_cli.write.answer_writer import AnsweredBatch, AnswerWriter
-from perceptron_cli.write.signature import ANSWER_TITLES
+from perceptron_cli.write.signature import ANSWER_TITLES, ESTIMATE_TITLES
 
 if TYPE_CHECKING:
     from perceptron_cli.read.tables.sheet import Sheet
@@ -57,26 +58,46 @@ class AnswerTable(AnswerWriter):
         if self.answers and not answers:
             return
         if self.sheet:
-            self._write(_table_with_answers(self.sheet, answers))
+            decimal_mark = self.sheet.decimal or "."
+            names = [_name_cell(answer) for answer in answers]
+            chances = [_probability_cell(answer, decimal_mark) for answer in answers]
+            added = dict(zip(ANSWER_TITLES, (names, chances), strict=True))
+            _write(self.path, self.sheet, _table_with(self.sheet, added))
         else:
-            self._write(_row_for_each_answer(self.answers, Box._fields if self.has_boxes else ()))
+            box_titles = Box._fields if self.has_boxes else ()
+            _write(self.path, None, _row_for_each_answer(self.answers, box_titles))
 
-    def _write(self, rows: Iterable[Sequence[str]]) -> None:
-        buffer = io.StringIO()
-        csv.writer(buffer, delimiter=self._delimiter()).writerows(rows)
-        text = buffer.getvalue()
-        # Without a byte-order mark, a spreadsheet would garble all that is not ASCII.
-        encoding = "ascii" if text.isascii() else "utf-8-sig"
-        with replacing(self.path) as file:
-            file.write(text.encode(encoding, "backslashreplace"))
 
-    def _delimiter(self) -> str:
-        if self.path.suffix.lower() == ".tsv":
-            return "\t"
-        # A spreadsheet that saves with semicolons also expects them when it opens a file.
-        if self.sheet and self.sheet.grid.delimiter == ";":
-            return ";"
-        return ","
+def write_estimates(path: Path, sheet: "Sheet | None", estimates: Sequence[Estimate]) -> None:
+    """Write the answers of a model of numbers, beside the cells of their table if there is one."""
+    decimal_mark = (sheet and sheet.decimal) or "."
+    _, *columns = zip(*estimates, strict=True)
+    added = {
+        title: [str(number).replace(".", decimal_mark) for number in column]
+        for title, column in zip(ESTIMATE_TITLES, columns, strict=True)
+    }
+    if sheet:
+        _write(path, sheet, _table_with(sheet, added))
+    else:
+        cues = [_escape_formula(estimate.cue) for estimate in estimates]
+        _write(path, None, [["cue", *added], *zip(cues, *added.values(), strict=True)])
+
+
+def _write(path: Path, sheet: "Sheet | None", rows: Iterable[Sequence[str]]) -> None:
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter=_delimiter(path, sheet)).writerows(rows)
+    text = buffer.getvalue()
+    # Without a byte-order mark, a spreadsheet would garble all that is not ASCII.
+    encoding = "ascii" if text.isascii() else "utf-8-sig"
+    with replacing(path) as file:
+        file.write(text.encode(encoding, "backslashreplace"))
+
+
+def _delimiter(path: Path, sheet: "Sheet | None") -> str:
+    if path.suffix.lower() == ".tsv":
+        return "\t"
+    # A spreadsheet that saves with semicolons also expects them when it opens a file.
+    return ";" if sheet and sheet.grid.delimiter == ";" else ","
 
 
 def _row_for_each_answer(
@@ -93,24 +114,20 @@ def _row_for_each_answer(
             yield [_escape_formula(answer.cue), f"{answer.score:.4f}", *box, *verdict]
 
 
-def _table_with_answers(sheet: "Sheet", answers: list[Answer]) -> Iterator[Sequence[str]]:
-    """Yield every line of the table, titles and blank rows too, so that none moves."""
-    yield from _lines_above_the_data(sheet)
+def _table_with(sheet: "Sheet", added: dict[str, list[str]]) -> Iterator[Sequence[str]]:
+    """Yield every line of the table with the added columns, blank rows too, so that none moves."""
+    yield from _lines_above_the_data(sheet, list(added))
 
-    # Blank rows were not answered, so their two cells stay empty.
+    # Blank rows were not answered, so their added cells stay empty.
     row_count = len(sheet.columns[0])
-    names = np.full(row_count, "", object)
-    names[sheet.kept] = [_name_cell(answer) for answer in answers]
-    decimal_mark = sheet.decimal or "."
-    probabilities = np.full(row_count, "", object)
-    probabilities[sheet.kept] = [_probability_cell(answer, decimal_mark) for answer in answers]
-
+    added_cells = np.full((len(added), row_count), "", object)
+    added_cells[:, sheet.kept] = np.array(list(added.values()), object)
     for block in blocks(row_count, sheet.width, CACHED):
         columns = [_cue_cells(sheet, column[block].to_pylist()) for column in sheet.columns]
-        yield from zip(*columns, names[block].tolist(), probabilities[block].tolist(), strict=True)
+        yield from zip(*columns, *added_cells[:, block].tolist(), strict=True)
 
 
-def _lines_above_the_data(sheet: "Sheet") -> Iterator[list[str]]:
+def _lines_above_the_data(sheet: "Sheet", added_titles: list[str]) -> Iterator[list[str]]:
     """Yield any titles, the header and any row of units. A table with no header gets one."""
     lines = sheet.grid.rows(sheet.start)
     header_line = sheet.header_line
@@ -121,10 +138,10 @@ def _lines_above_the_data(sheet: "Sheet") -> Iterator[list[str]]:
         if number == header_line:
             # The header may be written a cell short or long, and `sheet.header` is made to fit.
             header = line if len(line) == sheet.width else sheet.header
-            yield _cue_cells(sheet, header) + _unused_titles(header)
+            yield _cue_cells(sheet, header) + _unused_titles(header, added_titles)
         else:
             padding = [""] * (sheet.width - len(line))
-            yield _cue_cells(sheet, line) + padding + [""] * len(ANSWER_TITLES)
+            yield _cue_cells(sheet, line) + padding + [""] * len(added_titles)
 
 
 def _cue_cells(sheet: "Sheet", cells: list[str]) -> list[str]:
@@ -138,13 +155,13 @@ def _cue_cells(sheet: "Sheet", cells: list[str]) -> list[str]:
     return cells
 
 
-def _unused_titles(header: list[str]) -> list[str]:
+def _unused_titles(header: list[str], wanted: list[str]) -> list[str]:
     """Return the titles of the answers, numbered if the table has such columns already."""
-    titles = list(ANSWER_TITLES)
+    titles = wanted
     number = 1
     while any(title in header for title in titles):
         number += 1
-        titles = [f"{title}_{number}" for title in ANSWER_TITLES]
+        titles = [f"{title}_{number}" for title in wanted]
     return titles
 
 

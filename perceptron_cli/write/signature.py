@@ -14,6 +14,7 @@ SEARCHED_BYTES = 2048
 
 # A table has no metadata, so it is known by its last two columns.
 ANSWER_TITLES = ("predicted", "probability")
+ESTIMATE_TITLES = ("predicted", "low", "high")  # A model of numbers has these three instead.
 TABLE_DELIMITERS = {".csv": ",;", ".tsv": "\t"}
 PROBABILITY_CELL = re.compile(r"([01][.,][0-9]{4})?")
 CHECKED_ROWS = 1000
@@ -46,8 +47,10 @@ def _ends_in_answers(rows: Iterator[list[str]]) -> bool:
     """Say whether the last two columns are headed and filled as `recall` does it."""
     # Any lines of text above the header have these two cells empty.
     header = next((row for row in rows if any(row[-2:])), [])
-    titles = tuple(re.sub(r"_[0-9]+$", "", title) for title in header[-2:])
-    if len(header) <= len(ANSWER_TITLES) or titles != ANSWER_TITLES:
+    titles = tuple(re.sub(r"_[0-9]+$", "", title) for title in header[1:])
+    if titles[-3:] == ESTIMATE_TITLES:
+        return True
+    if titles[-2:] != ANSWER_TITLES:
         return False
     # Another program may use the same titles, but will hardly also write four decimals throughout.
     return all(PROBABILITY_CELL.fullmatch(row[-1]) for row in rows if row)

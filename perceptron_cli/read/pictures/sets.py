@@ -41,6 +41,10 @@ def read_folders(
     folder = called(source.inputs, "inputs")
     if encoding is not None and not isinstance(encoding, Pictures):
         raise InputError(f"This model was made from numbers, and {folder} holds pictures.")
+    if source.table.task == "regression":
+        raise InputError(
+            f"A number is predicted from a table or rows, and {folder} holds pictures."
+        )
     named, card_folder = _find_pictures(source, known, listener)
     limits.check(len(named.files), limits.NAMES, f"names in {folder}")
     names = list(named.files)

@@ -46,8 +46,8 @@ def label_position(sheet: Sheet, given: str | None, among: list[int], listener: 
     if len(values) > 1 and measured(labels):
         raise InputError(
             f"The last column, {title} of {sheet.name}, looks like a measurement and not a label: "
-            f"{listing(values, 3)}. Name the label's column with --label, or give labels as "
-            "TARGETS."
+            f"{listing(values, 3)}. Name the label's column with --label, give labels as TARGETS, "
+            "or predict this number with --task regression."
         )
     return last
 

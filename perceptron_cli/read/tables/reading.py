@@ -11,11 +11,18 @@ from perceptron_cli.core.threads import threaded_map
 from perceptron_cli.errors import InputError, counted, listing
 from perceptron_cli.inputs.heading import Column, Heading
 from perceptron_cli.listener import Listener
+from perceptron_cli.read.measurements import look_measured
 from perceptron_cli.read.source import TableOptions, Tabular
 from perceptron_cli.read.tables.cells import header_key
 from perceptron_cli.read.tables.columns import ABSENT, input_columns, positions_in
 from perceptron_cli.read.tables.formats import read_grid
-from perceptron_cli.read.tables.labels import check_labels, label_position, position_of, read_labels
+from perceptron_cli.read.tables.labels import (
+    check_labels,
+    label_position,
+    measured,
+    position_of,
+    read_labels,
+)
 from perceptron_cli.read.tables.sheet import Sheet, Text
 
 
@@ -24,6 +31,7 @@ class Read(NamedTuple):
     values: Array  # (M, C): numbers, or each text's place among its column's values. Gaps are NaN
     labels: Text | None
     ids: Array | None = None
+    numbers: Array | None = None  # in the place of the labels, if they are to be predicted
 
 
 def open_sheet(
@@ -44,6 +52,7 @@ def read_new(
     """Find a table's inputs, and its labels if it is `labelled`."""
     ignored = {position_of(sheet, "--ignore", column) for column in options.ignore}
     among, label, labels = [p for p in range(sheet.filled) if p not in ignored], None, None
+    numbers = None
     if len(among) <= labelled:
         fault = "has one column. Separate them with commas, semicolons, tabs or spaces"
         raise InputError(
@@ -52,9 +61,12 @@ def read_new(
     if labelled:
         if sheet.rows < 2:
             raise InputError(f"{sheet.name} has only one line, which is too little to learn from.")
-        position = label_position(sheet, options.label, among, listener)
+        is_last = options.task and options.label is None
+        position = among[-1] if is_last else label_position(sheet, options.label, among, listener)
         label, labels = Column(sheet.title(position), position), read_labels(sheet, position)
-        check_labels(labels, f"{label.name} of {sheet.name}", listener)
+        numbers = _numbers_to_predict(sheet, position, options)
+        if numbers is None:
+            check_labels(labels, f"{label.name} of {sheet.name}", listener)
         among = [other for other in among if other != position]
     list(threaded_map(sheet.plain, among if sheet.rows > 5000 else []))
     columns, ids = input_columns(sheet, among, listener)
@@ -66,24 +78,42 @@ def read_new(
         _values(sheet, columns, listener),
         labels,
         ids,
+        numbers,
     )
 
 
+def _numbers_to_predict(sheet: Sheet, position: int, options: TableOptions) -> Array | None:
+    """Return the label's numbers if --task asks, or if --label names a measurement."""
+    if options.task == "regression":
+        return sheet.numbers(position).astype(float)
+    if options.task or options.label is None or not sheet.mostly_numbers(position):
+        return None
+    if not measured(read_labels(sheet, position)):
+        return None
+    numbers = sheet.numbers(position).astype(float)
+    return numbers if look_measured(numbers) else None
+
+
 def read_known(
-    sheet: Sheet, heading: Heading, label: str | None, labelled: bool, listener: Listener
+    sheet: Sheet, heading: Heading, options: TableOptions, labelled: bool, listener: Listener
 ) -> Read:
     """Read a table that has a model's columns, and its labels if it is `labelled`."""
-    positions, labels = positions_in(sheet, heading, heading.columns), None
-    if labelled and label:
-        labels = read_labels(sheet, position_of(sheet, "--label", label))
-    elif labelled and heading.label:
-        labels = read_labels(sheet, positions_in(sheet, heading, [heading.label])[0])
-    elif labelled:
-        raise InputError(
-            f"Give the labels of {sheet.name} as TARGETS, or their column with --label."
-        )
+    positions = positions_in(sheet, heading, heading.columns)
+    labels = numbers = None
+    if labelled:
+        position = _known_label_position(sheet, heading, options.label)
+        labels = read_labels(sheet, position)
+        numbers = sheet.numbers(position).astype(float) if options.task == "regression" else None
     columns = [c._replace(position=p) for c, p in zip(heading.columns, positions, strict=True)]
-    return Read(heading, _values(sheet, columns, listener), labels)
+    return Read(heading, _values(sheet, columns, listener), labels, numbers=numbers)
+
+
+def _known_label_position(sheet: Sheet, heading: Heading, given: str | None) -> int:
+    if given:
+        return position_of(sheet, "--label", given)
+    if heading.label:
+        return positions_in(sheet, heading, [heading.label])[0]
+    raise InputError(f"Give the labels of {sheet.name} as TARGETS, or their column with --label.")
 
 
 def _values(sheet: Sheet, columns: Sequence[Column], listener: Listener) -> Array:

@@ -27,7 +27,7 @@ def description(model: Model) -> Facts:
         rows.append(("hidden", model.fixed.description))
     units = counted(output.shape[0], f"{output.activation.name} unit")
     rows.append(("outputs", units + model.targets.description))
-    rows.append(("rule", _rule(model)))
+    rows.append(("rule", rule_text(model)))
     if model.outcome.training:
         rows.append(("ending", ending_text(model.outcome.training)))
     rows += _held_out(model)
@@ -36,7 +36,7 @@ def description(model: Model) -> Facts:
     return rows
 
 
-def _rule(model: Model) -> str:
+def rule_text(model: Model) -> str:
     outcome = model.outcome
     parts = ["backpropagation" if model.network.hidden else RULES[model.settings.rule]]
     if outcome.training and outcome.training.rate:

@@ -15,6 +15,7 @@ from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.layers.pretrained import PretrainedLayer
 from perceptron_cli.memory.memory import Memory
 from perceptron_cli.model.model import Model
+from perceptron_cli.regression.regressor import Regressor
 from perceptron_cli.show.terminal import models
 from perceptron_cli.show.terminal.output import Reporter, facts, on_terminal, record
 
@@ -29,6 +30,11 @@ MOST_SUSPECTS = 10
 
 def report(model: Model, path: Path, as_json: bool) -> int:
     """Say what was made, and return the exit code: 1 for a memory that loses pairs."""
+    if isinstance(model, Regressor):
+        from perceptron_cli.show.terminal import numbers
+
+        numbers.report(model, path, as_json)
+        return 0
     reporter = Reporter()
     comes_back = None
     is_quick_and_useful = model.outcome.held_out is None and sum(model.counts) <= MOST_CHECKED

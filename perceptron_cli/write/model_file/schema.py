@@ -18,6 +18,7 @@ from perceptron_cli.inputs.heading import Heading
 from perceptron_cli.inputs.origin import Origin
 from perceptron_cli.inputs.pictures import Handwriting, Pictures
 from perceptron_cli.inputs.table import Table
+from perceptron_cli.layers.joined import JoinedLayers
 from perceptron_cli.layers.kinds import SAVED_KINDS
 from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.layers.none import NoLayer
@@ -31,9 +32,10 @@ from perceptron_cli.model.settings import RULES, Settings
 from perceptron_cli.model.targets import NameUnits, PatternUnits, Targets
 from perceptron_cli.read.own_activation import absent_activation
 from perceptron_cli.recogniser.recogniser import Recogniser
+from perceptron_cli.regression.regressor import Errors, Regressor
 from perceptron_cli.saved import Json, Saved, need
 
-MODELS = (Memory, PictureMemory, FaceMemory, Recogniser)
+MODELS = (Memory, PictureMemory, FaceMemory, Recogniser, Regressor)
 ENCODINGS = (Pictures, Handwriting, Faces, Numbers, Table)
 DETECTORS = (NoveltyDetector,)
 LARGEST_FACTOR = 1e15  # A larger number in a file could overflow float32 when it is squared.
@@ -59,6 +61,7 @@ def saved(model: Model) -> Json:
         "coding": model.coding._asdict(),
         "novelty": model.novelty_detector and _saved_detector(model.novelty_detector),
         "calibration": calibration and calibration._asdict(),
+        "regression": _saved_regression(model) if isinstance(model, Regressor) else None,
         "settings": model.settings._asdict(),
         "outcome": _saved_outcome(model.outcome),
     }
@@ -79,11 +82,14 @@ def restored(saved: Saved) -> Model:
     )
     need(coding.scale > 0, "coding")
 
-    parts = {}
+    parts: dict[str, Any] = {}
     if saved.has("novelty"):
         parts["novelty_detector"] = _detector(saved.part("novelty"), len(names), fixed)
     if saved.has("calibration"):
         parts["calibration"] = _calibration(saved.part("calibration"))
+    if model_type is Regressor:
+        need(len(names) == 1, "names")
+        parts |= _regression(saved.part("regression"), encoding)
     model: Model = model_type(
         encoding=encoding,
         fixed=fixed,
@@ -211,7 +217,8 @@ def _saved_fixed(layer: FixedLayer) -> Json:
 
 
 def _fixed(saved: Saved, encoding: Encoding) -> FixedLayer:
-    return SAVED_KINDS[saved.get("kind", str)].restored(saved, encoding.shape)
+    kinds = SAVED_KINDS | {JoinedLayers.kind: JoinedLayers}
+    return kinds[saved.get("kind", str)].restored(saved, encoding.shape)
 
 
 def _saved_layer(layer: Layer) -> Json:
@@ -300,6 +307,25 @@ def _calibration(saved: Saved) -> Any:
     return calibration
 
 
+# Models of numbers
+
+
+def _saved_regression(model: Regressor) -> Json:
+    return {"margin": model.margin, "extents": model.extents, **model.held_out._asdict()}
+
+
+def _regression(saved: Saved, encoding: Encoding) -> dict[str, Any]:
+    assert isinstance(encoding, Table), "bad encoding"
+    sizes = {key: saved.get(key, float) for key in ("mae", "rmse", "baseline_mae")}
+    held_out = Errors(examples=saved.get("examples", int), r2=saved.optional("r2", float), **sizes)
+    need(saved.get("margin", float) >= 0, "margin")
+    return {
+        "held_out": held_out,
+        "margin": saved.get("margin", float),
+        "extents": saved.floats("extents", 2, len(encoding.columns)),
+    }
+
+
 # The settings and the outcome
 
 
@@ -353,6 +379,6 @@ def _training(saved: Saved) -> TrainingRecord:
     return TrainingRecord(
         ending=saved.get("ending", str),
         steps=saved.get("steps", int),
-        curve=saved.each("curve", int),
+        curve=[int(point) if point.is_integer() else point for point in saved.each("curve", float)],
         rate=saved.optional("rate", float),
     )

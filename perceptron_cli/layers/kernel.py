@@ -1,0 +1,62 @@
+"""Kernel units: one at each example, which gives exp(-distance) from it."""
+
+from typing import Self
+
+import numpy as np
+
+from perceptron_cli.core.patterns import Array, Shape, squared_distances
+from perceptron_cli.layers.layer import FixedLayer
+from perceptron_cli.saved import Json, Saved, need
+
+MOST_UNITS = 2000  # Of more examples than this, a random sample get a unit.
+MOST_WEIGHTS = 2**23  # This keeps the model of a wide table to 32 MB.
+REACH = 3  # A unit's output falls to 1/e at this many times the median distance between examples.
+
+
+class KernelUnits(FixedLayer):
+    """A unit gives exp(-|scales (x - centre)|). A column with a small scale hardly counts."""
+
+    kind = "kernel"
+    takes_pictures = False
+
+    def __init__(self, centres: Array, scales: Array) -> None:
+        self.centres = centres  # (F, N)
+        self.scales = scales  # (N,)
+        self.units = len(centres)
+
+    @classmethod
+    def build(cls, inputs: Array, argument: str, seed: int) -> Self:
+        return cls.at(inputs, np.ones(inputs.shape[1]), seed)
+
+    @classmethod
+    def at(cls, inputs: Array, relevance: Array, seed: int) -> Self:
+        """Return units at the examples, with each column scaled in proportion to its relevance."""
+        units = min(MOST_UNITS, MOST_WEIGHTS // inputs.shape[1])
+        centres = inputs[np.random.default_rng(seed).permutation(len(inputs))[:units]]
+        scales = relevance / reach_of(centres[:300] * relevance)
+        return cls(centres.astype(np.float32), scales.astype(np.float32))
+
+    def run(self, inputs: Array) -> Array:
+        return np.exp(
+            -distances(inputs * self.scales, self.centres * self.scales), dtype=np.float32
+        )
+
+    def saved(self) -> Json:
+        return {"centres": self.centres, "scales": self.scales}
+
+    @classmethod
+    def restored(cls, saved: Saved, shape: Shape) -> Self:
+        need(len(shape) == 1, "kernel units")
+        return cls(saved.floats("centres", None, shape[0]), saved.floats("scales", shape[0]))
+
+
+def distances(rows: Array, others: Array) -> Array:
+    """The root of a square near 0 magnifies its rounding error, so this works in float64."""
+    squares = squared_distances(rows.astype(float), others.astype(float))
+    return np.asarray(np.sqrt(np.maximum(squares, 0, out=squares), out=squares))
+
+
+def reach_of(rows: Array) -> float:
+    between = np.sort(distances(rows, rows), axis=None)
+    between = between[between > 1e-6]
+    return REACH * float(between[len(between) // 2]) if len(between) else 1.0

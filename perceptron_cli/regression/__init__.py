@@ -1,0 +1,1 @@
+"""Models of numbers: one linear output unit, with a real target."""

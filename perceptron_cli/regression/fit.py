@@ -1,0 +1,83 @@
+"""From rows with a number each to a model of that number."""
+
+import math
+
+import numpy as np
+
+from perceptron_cli.core.activations import LINEAR, Activation, Coding
+from perceptron_cli.core.patterns import Array
+from perceptron_cli.errors import InputError
+from perceptron_cli.inputs.dataset import Measurements
+from perceptron_cli.listener import Listener
+from perceptron_cli.model.model import Model
+from perceptron_cli.model.settings import Settings
+from perceptron_cli.model.targets import NameUnits
+from perceptron_cli.recogniser.task import Task
+from perceptron_cli.regression.regressor import COVERAGE, Errors, Regressor
+from perceptron_cli.regression.solving import solve
+
+FEWEST_ROWS = 3  # With fewer, no row can be held out from a line through the others.
+
+
+def fit_regressor(
+    rows: Measurements,
+    settings: Settings,
+    activation: Activation | None,
+    start: Model | None,
+    listener: Listener,
+) -> Regressor:
+    """Return a model of the rows' numbers. Training goes on from `start` if there is one."""
+    _check(rows, settings, activation)
+    task = Task(rows, settings, listener)
+    deviation = float(rows.numbers.std())
+    coding = start.coding if start else Coding(1 / deviation, -rows.numbers.mean() / deviation)
+    standard_scores = coding.encode(rows.numbers)
+    if settings.learns:
+        from perceptron_cli.regression.training import learn
+
+        fitted = learn(task, standard_scores, start)
+    else:
+        fitted = solve(task, standard_scores)
+
+    predicted, true = coding.decode(fitted.held_out), rows.numbers[fitted.held_out_rows]
+    return Regressor(
+        encoding=rows.encoding,
+        fixed=fitted.layer,
+        network=fitted.network,
+        coding=Coding(float(coding.scale), float(coding.offset)),
+        targets=NameUnits(1),
+        names=rows.names,
+        counts=[len(rows.numbers)],
+        settings=settings,
+        outcome=fitted.outcome,
+        data=rows,
+        held_out=Errors.of(predicted, true),
+        margin=conformal_margin(predicted - true),
+        extents=np.nan_to_num([np.fmin.reduce(rows.values), np.fmax.reduce(rows.values)]).astype(
+            float
+        ),
+    )
+
+
+def conformal_margin(errors: Array) -> float:
+    """Return the size that a new error stays within, with the chance `COVERAGE`.
+
+    A new error is equally likely to fall in each of the n + 1 gaps between n held-out ones. Under
+    nine errors have no gap that is high enough, so their largest is stretched by the shortfall.
+    """
+    sizes = np.sort(np.abs(errors))
+    rank = math.ceil(COVERAGE * (len(sizes) + 1))
+    return float(sizes[rank - 1] if rank <= len(sizes) else sizes[-1] * rank / len(sizes))
+
+
+def _check(rows: Measurements, settings: Settings, activation: Activation | None) -> None:
+    if settings.rule == "hebb" or settings.balance:
+        raise InputError("--rule hebb and --balance are for names, and this label is a number.")
+    if activation not in (None, LINEAR):
+        raise InputError("A number needs a linear output unit, so leave out --activation.")
+    if len(rows.numbers) < FEWEST_ROWS:
+        raise InputError(f"Predicting {rows.names[0]} needs at least {FEWEST_ROWS} rows.")
+    if not np.ptp(rows.numbers):
+        raise InputError(
+            f"Every row has {rows.numbers[0]:g} as {rows.names[0]}, so there is nothing to predict."
+        )

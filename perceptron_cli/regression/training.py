@@ -1,0 +1,62 @@
+"""`train` for numbers: the delta rule, or backpropagation."""
+
+import numpy as np
+
+from perceptron_cli.core.activations import LINEAR
+from perceptron_cli.core.network import Network
+from perceptron_cli.core.patterns import Array
+from perceptron_cli.errors import InputError
+from perceptron_cli.layers.kinds import LayerSpec
+from perceptron_cli.layers.none import NoLayer
+from perceptron_cli.model.model import Model
+from perceptron_cli.model.outcome import Outcome, TrainingRecord
+from perceptron_cli.model.settings import Settings
+from perceptron_cli.model.targets import PatternUnits
+from perceptron_cli.model.training import Learner, TrainingSet
+from perceptron_cli.recogniser.task import Step, Task
+from perceptron_cli.recogniser.training import ExampleTraining
+from perceptron_cli.regression.solving import Fitted, build_layer
+
+EXTRA_RUN_SHARE = 0.25  # To measure the error, an extra run leaves out this share of the rows,
+MOST_LEFT_OUT = 1000  # but no more than this.
+
+
+class NumberTraining(ExampleTraining):
+    """Each row has a target of its own. The learning curve is the sum of the squared errors."""
+
+    def shortfall(self, errors: Array) -> float:
+        return float(errors @ errors)
+
+    def progress_text(self, shortfall: float) -> str:
+        return "Learning"
+
+    def has_learned(self, learner: Learner) -> bool:
+        return False  # The average of the weights goes on improving to the last epoch.
+
+
+def learn(task: Task, targets: Array, start: Model | None) -> Fitted:
+    settings = task.settings
+    spec = settings.hidden_option.fixed or LayerSpec(NoLayer)
+    layer = start.fixed if start else build_layer(spec, task, targets)
+    features = layer.features(task.inputs(task.examples.encoding))
+    every_row = np.arange(len(targets))
+
+    def run(rows: Array, own: Settings, earlier: Model | None) -> tuple[Network, TrainingRecord]:
+        data = TrainingSet(features, every_row, rows, PatternUnits(targets[:, None]))
+        return NumberTraining(data, LINEAR, own, task.listener).run(earlier)
+
+    share = settings.hold_out or min(EXTRA_RUN_SHARE, MOST_LEFT_OUT / len(targets))
+    left_out = task.groups.hold_out(max(share, 1 / len(targets)), task.rng(Step.TRAINING))
+    if not len(left_out):
+        raise InputError("These rows are too few, or too alike, to hold any out. Try `store`.")
+    others = np.delete(every_row, left_out)
+    if settings.hold_out:
+        network, record = run(others, settings, start)
+        blind_network = network
+    else:
+        network, record = run(every_row, settings, start)
+        blind_network, _ = run(
+            others, settings._replace(epochs=len(record.curve), steps=None), None
+        )
+    held_out = blind_network.signals(features[left_out]).outputs[:, 0].astype(float)
+    return Fitted(layer, network, Outcome(training=record), left_out, held_out)
