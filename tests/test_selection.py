@@ -231,8 +231,10 @@ def thresholds(rng):
 @pytest.mark.parametrize(
     ("make", "hidden", "floor"),
     [
-        (sparse_signal, "auto", 0.888),
+        (sparse_signal, "auto", 0.96),
+        (sparse_signal, "2000", 0.888),
         (spiral, "auto", 0.94),
+        (spiral, "2000", 0.94),
         (wide_plane, "auto", 0.842),
         (two_cuts, "steps", 0.9),
         (two_switches, "steps", 0.9),

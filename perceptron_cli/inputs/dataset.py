@@ -12,6 +12,7 @@ from perceptron_cli.core.pixels import stacked
 from perceptron_cli.inputs.cards import middle, on_one_canvas
 from perceptron_cli.inputs.encoding import Encoding
 from perceptron_cli.inputs.faces import Faces, StoredFaces
+from perceptron_cli.inputs.labels import one_hot
 from perceptron_cli.inputs.names import natural_key
 from perceptron_cli.inputs.origin import Origin
 from perceptron_cli.inputs.originals import Originals, one_by_one, read_in_batches
@@ -58,6 +59,11 @@ class Dataset:
     def best_pictures(self) -> Originals:
         """The pictures with the most detail that can be had."""
         return self.values if self.originals is None else self.originals
+
+    def wanted_outputs(self, rows: Array) -> Array:
+        """Return what linear units should give for these rows: 1 for the name, and else 0."""
+        names, labels = np.unique(self.labels[rows], return_inverse=True)
+        return one_hot(labels, len(names)).astype(float)
 
     def as_cues(self, encoding: Encoding) -> Iterator[Array]:
         """Yield the values in batches, as `recall` would read them for a model."""
@@ -159,3 +165,6 @@ class Measurements(Dataset):
     """Rows with a number each. They make a model of numbers. Their one name is the number's."""
 
     numbers: Array  # (M,)
+
+    def wanted_outputs(self, rows: Array) -> Array:
+        return self.numbers[rows, None]

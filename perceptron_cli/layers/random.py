@@ -10,9 +10,6 @@ from perceptron_cli.core.patterns import Array, Shape, to_patterns
 from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.saved import Json, Saved
 
-DEFAULT_UNITS = 2000  # More would come closer to the kernel, but gain no accuracy.
-MOST_DEFAULT_WEIGHTS = 2**23  # This keeps the model of a wide table to 32 MB.
-
 
 class RandomUnits(FixedLayer):
     kind = "random"
@@ -27,7 +24,7 @@ class RandomUnits(FixedLayer):
     @classmethod
     def build(cls, inputs: Array, argument: str, seed: int) -> Self:
         width = inputs[0].size
-        units = int(argument) if argument else min(DEFAULT_UNITS, MOST_DEFAULT_WEIGHTS // width)
+        units = int(argument)
         limits.check(units * width, limits.DENSE_WEIGHTS, "weights in the hidden layer")
         sample = to_patterns(inputs[:: len(inputs) // 1000 + 1])
         spread = float(np.sqrt(sample.var(axis=0).sum())) or 1.0

@@ -12,6 +12,7 @@ from perceptron_cli.inputs.photos import are_colour_photos
 from perceptron_cli.inputs.pictures import Handwriting, Pictures
 from perceptron_cli.layers import pretrained
 from perceptron_cli.layers.faces import FaceLayer
+from perceptron_cli.layers.kernel import KernelUnits
 from perceptron_cli.layers.kinds import LayerSpec
 from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.layers.none import NoLayer
@@ -65,7 +66,7 @@ def candidates_for(task: Task, start: Model | None = None) -> list[Candidate]:
     if asked:
         asked.check_takes(encoding.shape)
     if not isinstance(encoding, Pictures):
-        return [Candidate(encoding, layer) for layer in _layers_for_rows(encoding, asked)]
+        return [Candidate(encoding, layer) for layer in layers_for_rows(encoding, asked)]
     if not task.examples.faces:
         return _for_whole_pictures(task, encoding, asked)
     faces = Candidate(Faces.like(encoding), FaceLayer())
@@ -89,13 +90,14 @@ def _for_whole_pictures(task: Task, encoding: Pictures, asked: LayerSpec | None)
     return [_pretrained(task, encoding, layer, layer.side), *built_in]
 
 
-def _layers_for_rows(encoding: Encoding, asked: LayerSpec | None) -> list[LayerSpec]:
-    kernels = (RandomUnits, SmoothRandomUnits, SharpRandomUnits)
+def layers_for_rows(encoding: Encoding, asked: LayerSpec | None) -> list[LayerSpec]:
+    """A line can extrapolate, kernel units follow curves, and step units follow jumps."""
     if asked and asked.kind is RandomUnits:
-        return [LayerSpec(kernel, asked.argument) for kernel in kernels]
+        widths = (RandomUnits, SmoothRandomUnits, SharpRandomUnits)
+        return [LayerSpec(width, asked.argument) for width in widths]
     if asked:
         return [asked]
-    layers = [LayerSpec(NoLayer), *(LayerSpec(kernel) for kernel in kernels)]
+    layers = [LayerSpec(NoLayer), LayerSpec(KernelUnits)]
     if encoding.shape[0] <= MOST_STEP_COLUMNS:
         layers.append(LayerSpec(StepUnits))
     return layers

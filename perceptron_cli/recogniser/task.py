@@ -14,8 +14,10 @@ from perceptron_cli.inputs.faces import Faces
 from perceptron_cli.inputs.groups import Groups, has_other_example
 from perceptron_cli.inputs.labels import stratified_sample
 from perceptron_cli.inputs.pictures import Pictures
+from perceptron_cli.layers.kernel import KernelUnits
 from perceptron_cli.layers.kinds import LayerSpec
 from perceptron_cli.layers.layer import FixedLayer
+from perceptron_cli.layers.relevance import column_relevance
 from perceptron_cli.listener import Listener
 from perceptron_cli.model.settings import Settings
 
@@ -29,6 +31,7 @@ class Step(IntEnum):
     VALIDATION = 2
     TRAINING = 3
     NOVELTY = 4
+    RELEVANCE = 5
 
 
 class Task:
@@ -62,11 +65,19 @@ class Task:
         needs_originals = encoding.shape[:2] != self.examples.encoding.shape[:2]
         if isinstance(layer, LayerSpec):
             inputs = self.examples.values if needs_originals else self.inputs(encoding)
-            layer = layer.kind.build(inputs, layer.argument, self.settings.seed)
+            layer = self.build(layer, inputs)
         if needs_originals and isinstance(encoding, Pictures):
             return layer, Features.of(self.examples.derive(encoding, layer, self.listener))
         layer.prepare(self.listener)
         return layer, layer.features(self.inputs(encoding))
+
+    def build(self, spec: LayerSpec, inputs: Array) -> FixedLayer:
+        """Return a layer for these inputs. Only kernel units look at the targets too."""
+        if spec.kind is not KernelUnits:
+            return spec.kind.build(inputs, spec.argument, self.settings.seed)
+        rows = stratified_sample(self.labels, TRIAL_EXAMPLES, self.rng(Step.RELEVANCE))
+        relevance = column_relevance(inputs[rows], self.examples.wanted_outputs(rows))
+        return KernelUnits.at(inputs, relevance, self.settings.seed)
 
     @cached_property
     def names_are_people(self) -> bool:

@@ -28,6 +28,8 @@ def fit_regressor(
 ) -> Regressor:
     """Return a model of the rows' numbers. Training goes on from `start` if there is one."""
     _check(rows, settings, activation)
+    if asked := settings.hidden_option.fixed:
+        asked.check_takes(rows.encoding.shape)
     task = Task(rows, settings, listener)
     deviation = float(rows.numbers.std())
     coding = start.coding if start else Coding(1 / deviation, -rows.numbers.mean() / deviation)

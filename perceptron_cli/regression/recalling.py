@@ -39,7 +39,10 @@ def _note_extrapolation(model: Regressor, cues: Cues, listener: Listener) -> Non
     beyond = model.are_beyond_stored(cues.values)
     if beyond.any() and isinstance(model.encoding, Table):
         rows = [cues.origins[row] for row in np.flatnonzero(beyond.any(axis=1)).tolist()]
-        titles = [column.name for column in compress(model.encoding.columns, beyond.any(axis=0))]
+        titles = [
+            column.name
+            for column in compress(model.encoding.columns, np.count_nonzero(beyond, axis=0))
+        ]
         listener.note(
             f"In {listing(rows, 3)}, {listing(titles, 3)} lies beyond the stored values. "
             "The true number may then be far outside the range."

@@ -10,17 +10,13 @@ from perceptron_cli.core.network import Layer, Network
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.core.ridge import RidgeProblem, ridge_path, solve_ridge
 from perceptron_cli.layers.joined import JoinedLayers
-from perceptron_cli.layers.kernel import KernelUnits
 from perceptron_cli.layers.kinds import LayerSpec
 from perceptron_cli.layers.layer import FixedLayer
-from perceptron_cli.layers.none import NoLayer
-from perceptron_cli.layers.steps import StepUnits
 from perceptron_cli.model.outcome import Outcome
-from perceptron_cli.recogniser.candidates import MOST_STEP_COLUMNS
+from perceptron_cli.recogniser.candidates import layers_for_rows
 from perceptron_cli.recogniser.linear import VALIDATED_ROWS
 from perceptron_cli.recogniser.selection import RIDGE_EXPONENT
 from perceptron_cli.recogniser.task import Step, Task
-from perceptron_cli.regression.relevance import column_relevance
 
 RIDGES = 10.0 ** np.arange(1, -6.1, -0.5)  # These are tried, as shares of the features' variance.
 # A mix is worth its size only if it has less than this share of the best single layer's error.
@@ -43,7 +39,8 @@ def solve(task: Task, targets: Array) -> Fitted:
     validated = task.groups.completed(sample, 2 * VALIDATED_ROWS, rng)
     if not len(validated):  # Every group is too large to hold out, so single rows must do.
         validated = np.sort(sample)
-    fits = [_fit(layer, task, targets, validated) for layer in _layers(task, targets)]
+    specs = layers_for_rows(task.examples.encoding, task.settings.hidden_option.fixed)
+    fits = [_fit(spec, task, targets, validated) for spec in specs]
 
     def error(fit: Fitted) -> float:
         return float(np.mean((fit.held_out - targets[validated]) ** 2))
@@ -53,27 +50,8 @@ def solve(task: Task, targets: Array) -> Fitted:
     return min([best, *(mix for mix in mixes if error(mix) < MIX_GAIN * error(best))], key=error)
 
 
-def build_layer(spec: LayerSpec, task: Task, targets: Array) -> FixedLayer:
-    inputs = task.inputs(task.examples.encoding)
-    spec.check_takes(inputs.shape[1:])
-    if spec.kind is not KernelUnits:
-        return spec.kind.build(inputs, spec.argument, task.settings.seed)
-    rows = task.trial_rows
-    relevance = column_relevance(inputs[rows], targets[rows] - targets[rows].mean())
-    return KernelUnits.at(inputs, relevance, task.settings.seed)
-
-
-def _layers(task: Task, targets: Array) -> list[FixedLayer]:
-    """A line can extrapolate, kernel units follow curves, and step units follow jumps."""
-    specs = [LayerSpec(NoLayer), LayerSpec(KernelUnits)]
-    if task.examples.encoding.shape[0] <= MOST_STEP_COLUMNS:
-        specs.append(LayerSpec(StepUnits))
-    asked = task.settings.hidden_option.fixed
-    return [build_layer(spec, task, targets) for spec in ([asked] if asked else specs)]
-
-
-def _fit(layer: FixedLayer, task: Task, targets: Array, validated: Array) -> Fitted:
-    features = layer.features(task.inputs(task.examples.encoding))
+def _fit(spec: LayerSpec, task: Task, targets: Array, validated: Array) -> Fitted:
+    layer, features = task.features(task.examples.encoding, spec)
     ridge = task.settings.ridge
     if ridge is None:
         ridge = _best_ridge(features, task, targets)

@@ -15,7 +15,7 @@ from perceptron_cli.model.targets import PatternUnits
 from perceptron_cli.model.training import Learner, TrainingSet
 from perceptron_cli.recogniser.task import Step, Task
 from perceptron_cli.recogniser.training import ExampleTraining
-from perceptron_cli.regression.solving import Fitted, build_layer
+from perceptron_cli.regression.solving import Fitted
 
 EXTRA_RUN_SHARE = 0.25  # To measure the error, an extra run leaves out this share of the rows,
 MOST_LEFT_OUT = 1000  # but no more than this.
@@ -37,8 +37,7 @@ class NumberTraining(ExampleTraining):
 def learn(task: Task, targets: Array, start: Model | None) -> Fitted:
     settings = task.settings
     spec = settings.hidden_option.fixed or LayerSpec(NoLayer)
-    layer = start.fixed if start else build_layer(spec, task, targets)
-    features = layer.features(task.inputs(task.examples.encoding))
+    layer, features = task.features(task.examples.encoding, start.fixed if start else spec)
     every_row = np.arange(len(targets))
 
     def run(rows: Array, own: Settings, earlier: Model | None) -> tuple[Network, TrainingRecord]:

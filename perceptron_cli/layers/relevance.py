@@ -11,6 +11,7 @@ from perceptron_cli.core.patterns import Array
 from perceptron_cli.layers.kernel import distances, reach_of
 
 MOST_ROUNDS = 6
+MOST_OUTPUTS = 10  # The gradients of this many outputs stand for those of all.
 RIDGE = 0.03  # This is added to the kernel matrix, whose diagonal is 1.
 # A round may gain little before a later one gains much, so only a rising error ends the search.
 # The winner must still beat an earlier round by this factor, since each round also fits some noise.
@@ -18,13 +19,17 @@ CLEAR_GAIN = 0.95
 
 
 def column_relevance(inputs: Array, targets: Array) -> Array:
-    """Return a scale (N,) for the columns of inputs (M, N), given targets (M,) with a mean of 0."""
+    """Return a scale (N,) for the columns of inputs (M, N), given their targets (M, K)."""
+    targets = targets - targets.mean(axis=0)
     best = relevance = np.ones(inputs.shape[1])
     best_error = last_error = np.inf
-    for _ in range(MOST_ROUNDS):
+    # Each round fits N scales to M rows, which flatters the error by about exp(N / M).
+    flattery = np.exp(min(inputs.shape[1] / len(inputs), 20))
+    for earlier_rounds in range(MOST_ROUNDS):
         error, slopes = _fit(inputs * relevance, targets)
-        if error < CLEAR_GAIN * best_error:
-            best, best_error = relevance, error
+        fair_error = error * flattery**earlier_rounds
+        if fair_error < CLEAR_GAIN * best_error:
+            best, best_error = relevance, fair_error
         if error > last_error or not slopes.any():
             break
         last_error = error
@@ -38,9 +43,12 @@ def _fit(rows: Array, targets: Array) -> tuple[float, Array]:
     kernel = np.exp(-between / reach_of(rows[:300]))
     inverse = np.linalg.inv(kernel + RIDGE * np.eye(len(rows)))
     coefficients = inverse @ targets
-    error = float(np.mean((coefficients / inverse.diagonal()) ** 2))
+    error = float(np.mean((coefficients / inverse.diagonal()[:, None]) ** 2))
 
     # Unit j's gradient at row i is, up to a constant, kernel_ij (row_j - row_i) / distance_ij.
-    pulls = kernel * coefficients / np.where(between > 1e-6, between, np.inf)
-    gradients = pulls @ rows - pulls.sum(axis=1)[:, None] * rows
-    return error, np.sqrt(np.mean(gradients**2, axis=0))
+    kernel /= np.where(between > 1e-6, between, np.inf)
+    squares = np.zeros(rows.shape[1])
+    for of_one_output in coefficients.T[:MOST_OUTPUTS]:
+        pulled = kernel @ (of_one_output[:, None] * rows)
+        squares += np.sum((pulled - (kernel @ of_one_output)[:, None] * rows) ** 2, axis=0)
+    return error, np.sqrt(squares)
