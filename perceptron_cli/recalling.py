@@ -13,6 +13,7 @@ from perceptron_cli.inputs.origin import Origin
 from perceptron_cli.inputs.originals import Photo
 from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.inputs.speckle import speckle
+from perceptron_cli.inputs.table import Table
 from perceptron_cli.listener import Listener
 from perceptron_cli.model.answers import AnswerPolicy
 from perceptron_cli.model.model import Model
@@ -46,10 +47,22 @@ def recall_batches(model: Model, cues: Any, options: RecallOptions, listener: Li
     model.fixed.prepare(listener)
     recall = _face_by_face if model.answers_each_face(options.policy) else _cue_by_cue
     batches = recall(model, cues, options, listener)
-    return _explained(model, batches) if options.explain else batches
+    if not options.explain:
+        return batches
+    explained = _with_reasons if isinstance(model.encoding, Table) else _with_nearest
+    return explained(model, batches)
 
 
-def _explained(model: Model, batches: Batches) -> Batches:
+def _with_reasons(model: Model, batches: Batches) -> Batches:
+    for batch in batches:
+        if isinstance(batch, BadCue):
+            yield batch
+        else:
+            pairs = zip(batch.answers, model.reasons_for(batch.arrays), strict=True)
+            yield batch._replace(answers=[answer._replace(because=own) for answer, own in pairs])
+
+
+def _with_nearest(model: Model, batches: Batches) -> Batches:
     from perceptron_cli.model.nearest import NearestExamples
 
     nearest = NearestExamples(model)

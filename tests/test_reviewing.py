@@ -43,8 +43,8 @@ def test_explain_gives_the_nearest_stored_examples(cli):
 def test_explain_works_for_a_memory_and_refuses_a_model_with_no_pictures(cli, memory):
     (answer,) = perceptron.recall(perceptron.load(memory), "samples/face.png", explain=True)
     assert (answer.nearest[0].name, answer.nearest[0].picture.shape[:2]) == ("fox", (96, 96))
-    cli("store samples/fruit.csv -o w.npz")
-    cli.refuses("recall w.npz samples/new-fruit.csv --explain", saying="has none")
+    cli("train samples/album -o w.npz")
+    cli.refuses("recall w.npz samples/face.png --explain", saying="has none")
 
 
 def test_a_plot_of_many_cues_shows_the_most_doubtful(cli):

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from perceptron_cli.errors import BadCue, InputError
+from perceptron_cli.files import STANDARD_INPUT
 from perceptron_cli.read.cues import Cues
 from perceptron_cli.recalling import RecallOptions
 from perceptron_cli.regression.recalling import estimate_batches
@@ -14,7 +15,7 @@ from perceptron_cli.show.terminal import numbers
 from perceptron_cli.show.terminal.output import Reporter
 from perceptron_cli.write import safeguards
 
-OUTPUT_SUFFIXES = (".csv", ".tsv", ".npy")
+OUTPUT_SUFFIXES = (".csv", ".tsv", ".xlsx", ".npy")
 
 
 def recall_numbers(
@@ -43,7 +44,8 @@ def recall_numbers(
 
     for result in results:
         if not isinstance(result, BadCue):
-            numbers.print_estimates(result[1], as_json=as_json, brief=brief)
+            if str(output) != STANDARD_INPUT:  # The table of answers has gone there.
+                numbers.print_estimates(result[1], as_json=as_json, brief=brief)
             continue
         reporter.error(str(result))
         if as_json or brief:

@@ -6,12 +6,16 @@ import typer
 from typer import Argument, Option
 
 from perceptron_cli.cli import options
-from perceptron_cli.errors import BadCue
+from perceptron_cli.errors import BadCue, InputError
+from perceptron_cli.files import STANDARD_INPUT
 from perceptron_cli.show.terminal.pipes import exit_if_stdout_closed
 
 if TYPE_CHECKING:
+    from perceptron_cli.model.model import Model
+    from perceptron_cli.recalling import RecallOptions
     from perceptron_cli.show.terminal.output import Reporter
     from perceptron_cli.write.answer_writer import AnsweredBatch, AnswerWriter
+    from perceptron_cli.write.model_outputs import ModelOutputs
 
 
 def recall(
@@ -27,7 +31,8 @@ def recall(
             "--output",
             "-o",
             metavar="PATH",
-            help="Write a .csv of answers, or the output: a picture, .npy or folder.",
+            help="Write a table of answers (.csv, .xlsx or -), or the output: "
+            " a picture, .npy or folder.",
         ),
     ] = None,
     sort_into: Annotated[
@@ -44,7 +49,11 @@ def recall(
     ] = False,
     top: Annotated[int | None, Option(min=1, metavar="N", help="Give the N best names.")] = None,
     explain: Annotated[
-        bool, Option("--explain", help="Show the stored pictures that are nearest to each cue.")
+        bool,
+        Option("--explain", help="Show the nearest stored pictures, or the columns that decided."),
+    ] = False,
+    probabilities: Annotated[
+        bool, Option("--probabilities", help="Give the table of answers a column for each name.")
     ] = False,
     raw: Annotated[bool, Option("--raw", help="One pass, no repair. Always answer.")] = False,
     guess: Annotated[bool, Option("--guess", help="Always answer.")] = False,
@@ -79,6 +88,8 @@ def recall(
     from perceptron_cli.write.model_outputs import ModelOutputs
 
     options.check_plot(plot, force, model, output, *cues)
+    if output == STANDARD_INPUT and (as_json or brief):
+        raise InputError("-o - prints the table of answers, so leave out --json and --brief.")
     loaded = attached(api.load(model), activation)
     policy = AnswerPolicy(raw, guess, threshold)
     recall_options = RecallOptions(
@@ -94,9 +105,9 @@ def recall(
         from perceptron_cli.regression.recalling import refuse_options_for_names
         from perceptron_cli.write.safeguards import check_output
 
-        refuse_options_for_names(sort_into=sort_into, clean=clean)
+        refuse_options_for_names(sort_into=sort_into, clean=clean, probabilities=probabilities)
         path = None if output is None else Path(output)
-        if path:
+        if path and output != STANDARD_INPUT:
             check_output(path, OUTPUT_SUFFIXES, [str(model), *cues], force)
         raise typer.Exit(
             recall_numbers(
@@ -104,30 +115,55 @@ def recall(
             )
         )
 
+    if probabilities:
+        _check_probabilities(loaded, output)
     outputs = ModelOutputs(loaded, clean)
     file_writers: list[AnswerWriter] = []
     if output is not None:
         from perceptron_cli.write.outputs import output_writer
 
-        file_writers.append(output_writer(output, [str(model), *cues], force, outputs))
+        file_writers.append(
+            output_writer(output, [str(model), *cues], force, outputs, probabilities)
+        )
     if sort_into:
         from perceptron_cli.write.sorting import Sorter
 
         file_writers.append(Sorter(sort_into))
-    if plot and loaded.answers_each_face(policy) and not explain:
-        from perceptron_cli.show.plots.photos import PhotoPlot
-
-        file_writers.append(PhotoPlot(plot))
-    elif plot:
-        from perceptron_cli.show.plots.answers import AnswerPlot
-
-        file_writers.append(AnswerPlot(plot, outputs))
-    printer = printer_for(cues, outputs, as_json=as_json, brief=brief)
+    if plot:
+        file_writers.append(_plot_writer(plot, outputs, recall_options))
+    if output == STANDARD_INPUT:  # The table of answers takes the place of the usual lines.
+        printer = file_writers.pop(0)
+    else:
+        printer = printer_for(cues, outputs, as_json=as_json, brief=brief)
 
     with Reporter() as reporter:
         batches = recall_batches(loaded, cues, recall_options, reporter)
         code = _deliver(batches, file_writers, printer, reporter)
     raise typer.Exit(code)
+
+
+def _plot_writer(path: Path, outputs: "ModelOutputs", asked: "RecallOptions") -> "AnswerWriter":
+    if outputs.model.answers_each_face(asked.policy) and not asked.explain:
+        from perceptron_cli.show.plots.photos import PhotoPlot
+
+        return PhotoPlot(path)
+    from perceptron_cli.show.plots.answers import AnswerPlot
+
+    return AnswerPlot(path, outputs)
+
+
+def _check_probabilities(model: "Model", output: str | None) -> None:
+    from perceptron_cli.recogniser.recogniser import Recogniser
+    from perceptron_cli.write.outputs import is_table
+
+    if not is_table(output):
+        raise InputError(
+            "--probabilities is for the table of answers, so add -o answers.csv or -o -."
+        )
+    if not isinstance(model, Recogniser) or model.calibration is None:
+        raise InputError(
+            "This model has no probabilities. Store it from several examples of each name."
+        )
 
 
 def _deliver(

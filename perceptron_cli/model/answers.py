@@ -8,6 +8,7 @@ import numpy as np
 
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.inputs.origin import Origin
+from perceptron_cli.model.reasons import Reason
 
 DECIMALS = 6  # of scores and probabilities
 
@@ -47,7 +48,8 @@ class Answer(NamedTuple):
     second_look: bool
     probability: float | None  # that `best` is right, if the cue has one of the model's names
     top: Sequence[RankedName]  # as many of the best names as were asked for
-    nearest: Sequence[Neighbour] = ()  # if an explanation was asked for
+    nearest: Sequence[Neighbour] = ()  # for a picture, if an explanation was asked for
+    because: Sequence[Reason] = ()  # the same for a row
 
     @property
     def cue(self) -> str:
@@ -62,7 +64,9 @@ class Answer(NamedTuple):
     def summary(self) -> dict[str, Any]:
         """Return the facts that --json gives."""
         facts = {"cue": self.cue, **self._asdict(), "box": self.box}
-        del facts["origin"], facts["top"], facts["nearest"]
+        del facts["origin"], facts["top"], facts["nearest"], facts["because"]
+        if self.because:
+            facts["because"] = [reason._asdict() for reason in self.because]
         if self.top:
             facts["top"] = [ranked._asdict() for ranked in self.top]
         if self.nearest:

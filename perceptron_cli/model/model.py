@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
+from perceptron_cli import limits
 from perceptron_cli.core.activations import Activation, Coding
 from perceptron_cli.core.network import Network, Signals
 from perceptron_cli.core.patterns import Array, blocks
@@ -15,12 +16,14 @@ from perceptron_cli.errors import InputError
 from perceptron_cli.inputs.dataset import Dataset
 from perceptron_cli.inputs.encoding import Encoding
 from perceptron_cli.inputs.faces import Faces
+from perceptron_cli.inputs.table import Table
 from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.layers.pretrained import PretrainedLayer
 from perceptron_cli.listener import SILENT, Listener
 from perceptron_cli.model.answers import AnswerPolicy, Answers
 from perceptron_cli.model.novelty import NoveltyDetector
 from perceptron_cli.model.outcome import Outcome, Suspect
+from perceptron_cli.model.reasons import Reason, reasons
 from perceptron_cli.model.settings import Settings
 from perceptron_cli.model.targets import Targets
 
@@ -102,6 +105,12 @@ class Model(ABC):
             answers = answers._replace(probabilities=self.probabilities(answers.scores))
             yield answers.under(policy)
 
+    def reasons_for(self, answers: Answers) -> list[list[Reason]]:
+        """Return how the columns of some rows raise or lower the score of each one's best name."""
+        assert isinstance(self.encoding, Table)
+        best = np.arange(len(answers.known)), answers.best
+        return reasons(self.encoding, answers.cues, lambda rows: self.one_pass(rows).scores[best])
+
     def one_pass(self, cues: Array) -> Answers:
         """Return what one pass through the network says of each cue."""
         return self.one_pass_with_novelty(cues)[0]
@@ -175,6 +184,13 @@ class Model(ABC):
     def with_activation(self, activation: Activation) -> Self:
         output = self.network.output._replace(activation=activation)
         return replace(self, network=self.network._replace(output=output))
+
+    @property
+    def weights(self) -> Array:
+        """The output units' dense W, (K, N)."""
+        units, inputs = self.network.output.shape
+        limits.check(units * inputs, limits.DENSE_WEIGHTS, "weights for a dense W")
+        return self.network.output.dense()
 
     @property
     def hidden(self) -> str:

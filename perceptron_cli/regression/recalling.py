@@ -10,6 +10,7 @@ from perceptron_cli.errors import BadCue, InputError, listing
 from perceptron_cli.inputs.speckle import speckle
 from perceptron_cli.inputs.table import Table
 from perceptron_cli.listener import Listener
+from perceptron_cli.model.reasons import reasons
 from perceptron_cli.read.cues import Cues, read_cues
 from perceptron_cli.read.objects import each_cue, given
 from perceptron_cli.recalling import RecallOptions
@@ -21,7 +22,7 @@ def estimate_batches(
 ) -> Iterator[tuple[Cues, list[Estimate]] | BadCue]:
     """Yield each source's estimates, or an error if it cannot be read."""
     options.check()
-    refuse_options_for_names(**options.policy._asdict(), top=options.top, explain=options.explain)
+    refuse_options_for_names(**options.policy._asdict(), top=options.top)
     rng = np.random.default_rng(options.seed)
     sources = [given(cue) for cue in each_cue(cues)]
     for read in read_cues(sources, model, options.table, listener):
@@ -32,7 +33,11 @@ def estimate_batches(
         _note_extrapolation(model, read, listener)
         if options.noise:
             values = speckle(values, options.noise, model.encoding.extremes(), rng)
-        yield read, model.estimates(values, read.origins)
+        estimates = model.estimates(values, read.origins)
+        if options.explain and isinstance(model.encoding, Table):
+            pairs = zip(estimates, reasons(model.encoding, values, model.predict), strict=True)
+            estimates = [estimate._replace(because=own) for estimate, own in pairs]
+        yield read, estimates
 
 
 def _note_extrapolation(model: Regressor, cues: Cues, listener: Listener) -> None:

@@ -11,6 +11,7 @@ from perceptron_cli.core.patterns import Array
 from perceptron_cli.errors import counted
 from perceptron_cli.inputs.origin import Origin
 from perceptron_cli.model.model import Model
+from perceptron_cli.model.reasons import Reason
 
 COVERAGE = 0.9  # This share of true values should fall within their range.
 BEYOND = 0.1  # A value is beyond the stored ones if it is outside by this share of their span.
@@ -45,13 +46,22 @@ class Estimate(NamedTuple):
     value: float
     low: float
     high: float
+    because: Sequence[Reason] = ()  # if an explanation was asked for
 
     @property
     def cue(self) -> str:
         return str(self.origin)
 
     def summary(self) -> dict[str, Any]:
-        return {"cue": self.cue, "value": self.value, "low": self.low, "high": self.high}
+        facts: dict[str, Any] = {
+            "cue": self.cue,
+            "value": self.value,
+            "low": self.low,
+            "high": self.high,
+        }
+        if self.because:
+            facts["because"] = [reason._asdict() for reason in self.because]
+        return facts
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -20,6 +20,7 @@ UNKNOWN_COLOUR = "#D55E00"
 class Panel(NamedTuple):
     caption: str
     values: Array  # a picture, or a row of numbers
+    bar_names: Sequence[str] = ()  # of the numbers, if they are the effects of a row's cells
 
 
 def panels(outputs: ModelOutputs, batch: AnsweredBatch, row: int) -> list[Panel]:

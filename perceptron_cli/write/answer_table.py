@@ -1,44 +1,47 @@
 """`recall -o answers.csv`: a table cue's own cells with the answers beside them, or a row a cue."""
 
-import csv
-import io
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from perceptron_cli.core.patterns import CACHED, blocks
+from perceptron_cli.core.patterns import CACHED, Array, blocks
 from perceptron_cli.errors import BadCue, InputError
-from perceptron_cli.files import replacing
 from perceptron_cli.inputs.origin import Box
-from perceptron_cli.model.answers import Answer
+from perceptron_cli.model.answers import DECIMALS, Answer
+from perceptron_cli.model.reasons import in_words
 from perceptron_cli.regression.regressor import Estimate
 from perceptron_cli.write.answer_writer import AnsweredBatch, AnswerWriter
 from perceptron_cli.write.signature import ANSWER_TITLES, ESTIMATE_TITLES
+from perceptron_cli.write.table_formats import TextFormat, table_format
 
 if TYPE_CHECKING:
     from perceptron_cli.read.tables.sheet import Sheet
 
-FORMULA_START = re.compile(r"[\t\r]|\s*[-+=@]")
-# These begin as a formula does, but are none: -1.5, -1e-05, the duration -1:30:00, and a dash.
-SIGNED_VALUE = re.compile(r"[-+][0-9]+([.,][0-9]+)*([eE][-+]?[0-9]+)?|-[0-9]+:[0-9]{2}:[0-9]{2}|-")
+Columns = dict[str, list[str]]  # the cells under each title
 
 
 class AnswerTable(AnswerWriter):
-    """Gathers the answers, and writes them as one CSV or TSV file at the end."""
+    """Gathers the answers, and writes them as one table at the end.
 
-    def __init__(self, path: Path) -> None:
+    Each of `probability_names`, which are all the model's names or none, gets a column too.
+    """
+
+    def __init__(self, path: Path, probability_names: Sequence[str] = ()) -> None:
         self.path = path
+        self.probability_names = probability_names
         self.answers: list[Answer | str] = []  # A string names a cue that could not be read.
+        self.probabilities: list[Array] = []
         self.sheet: Sheet | None = None
         self.has_boxes = False
 
     def write(self, batch: AnsweredBatch) -> None:
         self.has_boxes = batch.photo is not None
         self._add(batch.answers, batch.cues.sheet)
+        if self.probability_names:
+            given = batch.arrays.probabilities  # A photo with no face has none.
+            self.probabilities.append(np.nan * batch.arrays.scores if given is None else given)
 
     def write_error(self, error: BadCue) -> None:
         self._add([error.cue], None)
@@ -57,77 +60,95 @@ class AnswerTable(AnswerWriter):
         answers = [answer for answer in self.answers if isinstance(answer, Answer)]
         if self.answers and not answers:
             return
+        file = _format_for(self.path, self.sheet)
+        added = self._answer_columns(answers, file)
         if self.sheet:
-            decimal_mark = self.sheet.decimal or "."
-            names = [_name_cell(answer) for answer in answers]
-            chances = [_probability_cell(answer, decimal_mark) for answer in answers]
-            added = dict(zip(ANSWER_TITLES, (names, chances), strict=True))
-            _write(self.path, self.sheet, _table_with(self.sheet, added))
+            file.write(_table_with(self.sheet, added, file))
         else:
-            box_titles = Box._fields if self.has_boxes else ()
-            _write(self.path, None, _row_for_each_answer(self.answers, box_titles))
+            file.write(self._row_for_each_answer(added, file))
+
+    def _answer_columns(self, answers: list[Answer], file: TextFormat) -> Columns:
+        def chance(probability: float | None) -> str:
+            if probability is None or np.isnan(probability):
+                return ""
+            return f"{probability:.4f}".replace(".", file.decimal_mark)
+
+        predicted, probability = ANSWER_TITLES
+        columns = {
+            predicted: [file.protected(answer.name or "") for answer in answers],
+            probability: [chance(own.probability if own.name else None) for own in answers],
+        }
+        for place in range(1, max((len(answer.top) for answer in answers), default=0)):
+            ranked = [answer.top[place] if answer.top else None for answer in answers]
+            columns[f"top_{place + 1}"] = [
+                file.protected(own.name) if own else "" for own in ranked
+            ]
+            columns[f"top_{place + 1}_{probability}"] = [
+                chance(own.probability if own else None) for own in ranked
+            ]
+        if self.probabilities:
+            by_name = np.concatenate(self.probabilities).astype(float).round(DECIMALS).T.tolist()
+            for name, chances in zip(self.probability_names, by_name, strict=True):
+                columns[f"{probability}_{name}"] = [chance(own) for own in chances]
+        return columns | _reason_column(answers, file)
+
+    def _row_for_each_answer(self, added: Columns, file: TextFormat) -> Iterator[list[str]]:
+        box_titles = Box._fields if self.has_boxes else ()
+        yield ["cue", "score", *box_titles, *added]
+        no_box = [""] * len(box_titles)
+        added_rows = zip(*added.values(), strict=True)
+        for answer in self.answers:
+            if isinstance(answer, str):
+                yield [file.protected(answer), "", *no_box, *[""] * len(added)]
+            else:
+                box = [str(side) for side in answer.box or no_box]
+                yield [file.protected(answer.cue), f"{answer.score:.4f}", *box, *next(added_rows)]
 
 
 def write_estimates(path: Path, sheet: "Sheet | None", estimates: Sequence[Estimate]) -> None:
     """Write the answers of a model of numbers, beside the cells of their table if there is one."""
-    decimal_mark = (sheet and sheet.decimal) or "."
-    _, *columns = zip(*estimates, strict=True)
+    file = _format_for(path, sheet)
+    columns = zip(*((own.value, own.low, own.high) for own in estimates), strict=True)
     added = {
-        title: [str(number).replace(".", decimal_mark) for number in column]
+        title: [str(number).replace(".", file.decimal_mark) for number in column]
         for title, column in zip(ESTIMATE_TITLES, columns, strict=True)
     }
+    added |= _reason_column(estimates, file)
     if sheet:
-        _write(path, sheet, _table_with(sheet, added))
+        file.write(_table_with(sheet, added, file))
     else:
-        cues = [_escape_formula(estimate.cue) for estimate in estimates]
-        _write(path, None, [["cue", *added], *zip(cues, *added.values(), strict=True)])
+        cues = [file.protected(estimate.cue) for estimate in estimates]
+        file.write([["cue", *added], *zip(cues, *added.values(), strict=True)])
 
 
-def _write(path: Path, sheet: "Sheet | None", rows: Iterable[Sequence[str]]) -> None:
-    buffer = io.StringIO()
-    csv.writer(buffer, delimiter=_delimiter(path, sheet)).writerows(rows)
-    text = buffer.getvalue()
-    # Without a byte-order mark, a spreadsheet would garble all that is not ASCII.
-    encoding = "ascii" if text.isascii() else "utf-8-sig"
-    with replacing(path) as file:
-        file.write(text.encode(encoding, "backslashreplace"))
+def _reason_column(answers: Sequence[Answer | Estimate], file: TextFormat) -> Columns:
+    if not (answers and answers[0].because):
+        return {}
+    return {"because": [file.protected(in_words(answer.because)) for answer in answers]}
 
 
-def _delimiter(path: Path, sheet: "Sheet | None") -> str:
-    if path.suffix.lower() == ".tsv":
-        return "\t"
-    # A spreadsheet that saves with semicolons also expects them when it opens a file.
-    return ";" if sheet and sheet.grid.delimiter == ";" else ","
+def _format_for(path: Path, sheet: "Sheet | None") -> TextFormat:
+    if sheet is None:
+        return table_format(path, ",", ".")
+    return table_format(path, sheet.grid.delimiter, sheet.decimal or ".")
 
 
-def _row_for_each_answer(
-    answers: Sequence[Answer | str], box_titles: Sequence[str]
-) -> Iterator[list[str]]:
-    yield ["cue", "score", *box_titles, *ANSWER_TITLES]
-    no_box = [""] * len(box_titles)
-    for answer in answers:
-        if isinstance(answer, str):
-            yield [_escape_formula(answer), "", *no_box, "", ""]
-        else:
-            box = [str(side) for side in answer.box or no_box]
-            verdict = _name_cell(answer), _probability_cell(answer, ".")
-            yield [_escape_formula(answer.cue), f"{answer.score:.4f}", *box, *verdict]
-
-
-def _table_with(sheet: "Sheet", added: dict[str, list[str]]) -> Iterator[Sequence[str]]:
+def _table_with(sheet: "Sheet", added: Columns, file: TextFormat) -> Iterator[Sequence[str]]:
     """Yield every line of the table with the added columns, blank rows too, so that none moves."""
-    yield from _lines_above_the_data(sheet, list(added))
+    yield from _lines_above_the_data(sheet, list(added), file)
 
     # Blank rows were not answered, so their added cells stay empty.
     row_count = len(sheet.columns[0])
     added_cells = np.full((len(added), row_count), "", object)
     added_cells[:, sheet.kept] = np.array(list(added.values()), object)
     for block in blocks(row_count, sheet.width, CACHED):
-        columns = [_cue_cells(sheet, column[block].to_pylist()) for column in sheet.columns]
+        columns = [_cue_cells(sheet, column[block].to_pylist(), file) for column in sheet.columns]
         yield from zip(*columns, *added_cells[:, block].tolist(), strict=True)
 
 
-def _lines_above_the_data(sheet: "Sheet", added_titles: list[str]) -> Iterator[list[str]]:
+def _lines_above_the_data(
+    sheet: "Sheet", added_titles: list[str], file: TextFormat
+) -> Iterator[list[str]]:
     """Yield any titles, the header and any row of units. A table with no header gets one."""
     lines = sheet.grid.rows(sheet.start)
     header_line = sheet.header_line
@@ -138,20 +159,20 @@ def _lines_above_the_data(sheet: "Sheet", added_titles: list[str]) -> Iterator[l
         if number == header_line:
             # The header may be written a cell short or long, and `sheet.header` is made to fit.
             header = line if len(line) == sheet.width else sheet.header
-            yield _cue_cells(sheet, header) + _unused_titles(header, added_titles)
+            yield _cue_cells(sheet, header, file) + _unused_titles(header, added_titles)
         else:
             padding = [""] * (sheet.width - len(line))
-            yield _cue_cells(sheet, line) + padding + [""] * len(added_titles)
+            yield _cue_cells(sheet, line, file) + padding + [""] * len(added_titles)
 
 
-def _cue_cells(sheet: "Sheet", cells: list[str]) -> list[str]:
+def _cue_cells(sheet: "Sheet", cells: list[str], file: TextFormat) -> list[str]:
     """Return cells of the cue so that a spreadsheet takes them as it took the cue's own.
 
     A workbook marks `=1+1` as text, and CSV cannot, so there the cell is escaped. A text file has
     no such mark to lose, and programs that read the answers need its cells unchanged.
     """
     if sheet.grid.from_workbook:
-        return [_escape_formula(cell) for cell in cells]
+        return [file.protected(cell) for cell in cells]
     return cells
 
 
@@ -163,21 +184,3 @@ def _unused_titles(header: list[str], wanted: list[str]) -> list[str]:
         number += 1
         titles = [f"{title}_{number}" for title in wanted]
     return titles
-
-
-def _name_cell(answer: Answer) -> str:
-    return _escape_formula(answer.name or "")
-
-
-def _probability_cell(answer: Answer, decimal_mark: str) -> str:
-    if answer.name is None or answer.probability is None:
-        return ""
-    return f"{answer.probability:.4f}".replace(".", decimal_mark)
-
-
-@lru_cache(1000)
-def _escape_formula(cell: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    if FORMULA_START.match(cell) and not SIGNED_VALUE.fullmatch(cell):
-        return f"'{cell}"
-    return cell

@@ -19,24 +19,33 @@ from perceptron_cli.write.model_outputs import ModelOutputs
 from perceptron_cli.write.signature import SIGNATURE, is_signed
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".pgm", ".webp")
-TABLE_SUFFIXES = (".csv", ".tsv")
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 OUTPUT_SUFFIXES = (*PICTURE_SUFFIXES, ".npy", *TABLE_SUFFIXES)
 
 
+def is_table(option: str | None) -> bool:
+    """Say whether `-o option` asks for the table of answers."""
+    if option is None or option.endswith(("/", os.sep)) or os.path.isdir(option):
+        return False
+    return option == STANDARD_INPUT or Path(option).suffix.lower() in TABLE_SUFFIXES
+
+
 def output_writer(
-    option: str, inputs: Sequence[str], force: bool, outputs: ModelOutputs
+    option: str, inputs: Sequence[str], force: bool, outputs: ModelOutputs, probabilities: bool
 ) -> AnswerWriter:
     """Return the writer for `-o option`. `inputs` are the model's file, and then the cues."""
-    if option in ("", "-"):
-        raise InputError("-o needs the name of a file or a folder. The answers go to stdout.")
+    if not option:
+        raise InputError("-o needs the name of a file or a folder, or - for standard output.")
     path = Path(option)
+    if is_table(option):
+        from perceptron_cli.write.answer_table import AnswerTable
+
+        if option != STANDARD_INPUT:
+            safeguards.check_output(path, OUTPUT_SUFFIXES, inputs, force)
+        return AnswerTable(path, outputs.model.names if probabilities else ())
     if option.endswith(("/", os.sep)) or path.is_dir() or not path.suffix:
         return PictureFolder(path, inputs, outputs)
     safeguards.check_output(path, OUTPUT_SUFFIXES, inputs, force)
-    if path.suffix.lower() in TABLE_SUFFIXES:
-        from perceptron_cli.write.answer_table import AnswerTable
-
-        return AnswerTable(path)
     if path.suffix.lower() == ".npy":
         return ArrayFile(path, outputs)
     return PictureFile(path, len(inputs) - 1, outputs)

@@ -15,6 +15,8 @@ SEARCHED_BYTES = 2048
 # A table has no metadata, so it is known by its last two columns.
 ANSWER_TITLES = ("predicted", "probability")
 ESTIMATE_TITLES = ("predicted", "low", "high")  # A model of numbers has these three instead.
+# Options may add these after them.
+FURTHER_TITLE = re.compile(r"top_[0-9]+.*|probability_.*|because.*", re.S)
 TABLE_DELIMITERS = {".csv": ",;", ".tsv": "\t"}
 PROBABILITY_CELL = re.compile(r"([01][.,][0-9]{4})?")
 CHECKED_ROWS = 1000
@@ -44,13 +46,24 @@ def _is_answer_table(path: Path, delimiter: str) -> bool:
 
 
 def _ends_in_answers(rows: Iterator[list[str]]) -> bool:
-    """Say whether the last two columns are headed and filled as `recall` does it."""
-    # Any lines of text above the header have these two cells empty.
+    """Say whether the last columns are headed and filled as `recall` does it."""
+    # Any lines of text above the header have these cells empty.
     header = next((row for row in rows if any(row[-2:])), [])
-    titles = tuple(re.sub(r"_[0-9]+$", "", title) for title in header[1:])
+    while header and FURTHER_TITLE.fullmatch(header[-1]) and not _is_own_pair(header):
+        header = header[:-1]
+    titles = _unnumbered(header[1:])
     if titles[-3:] == ESTIMATE_TITLES:
         return True
-    if titles[-2:] != ANSWER_TITLES:
-        return False
     # Another program may use the same titles, but will hardly also write four decimals throughout.
-    return all(PROBABILITY_CELL.fullmatch(row[-1]) for row in rows if row)
+    last = len(header) - 1
+    return titles[-2:] == ANSWER_TITLES and all(
+        len(row) > last and PROBABILITY_CELL.fullmatch(row[last]) for row in rows if row
+    )
+
+
+def _is_own_pair(header: list[str]) -> bool:
+    return _unnumbered(header[-2:]) == ANSWER_TITLES
+
+
+def _unnumbered(titles: list[str]) -> tuple[str, ...]:
+    return tuple(re.sub(r"_[0-9]+$", "", title) for title in titles)

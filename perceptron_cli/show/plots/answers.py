@@ -1,6 +1,7 @@
 """The plot of `recall`: a row of panels for each cue."""
 
 import os
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from perceptron_cli.core.patterns import Array
+from perceptron_cli.inputs.table import Table
 from perceptron_cli.model.answers import Answer
 from perceptron_cli.show.panels import Panel, panels, with_boxes
 from perceptron_cli.show.plots.doubtful import MostDoubtful, doubt_of
@@ -18,7 +20,6 @@ from perceptron_cli.write.answer_writer import AnsweredBatch, AnswerWriter
 from perceptron_cli.write.model_outputs import ModelOutputs
 
 MOST_CUES = 12
-MOST_BARS = 8
 EMPTY_CARD = np.full((32, 128), 235, np.uint8)
 
 
@@ -35,6 +36,10 @@ class AnswerPlot(AnswerWriter):
     def _row_of_panels(self, batch: AnsweredBatch, row: int) -> list[Panel]:
         answer = batch.answers[row]
         shown = panels(self.outputs, batch, row)
+        if isinstance(self.outputs.model.encoding, Table):
+            (because,) = self.outputs.model.reasons_for(batch.arrays.rows(row, row + 1))
+            effects = np.array([reason.effect for reason in because])
+            shown[0] = Panel("cue", effects, [str(reason) for reason in because])
         if batch.photo:
             shown[0] = Panel("cue", with_boxes(batch.photo, [answer]))
         return _captioned(answer, shown)
@@ -55,11 +60,10 @@ class AnswerPlot(AnswerWriter):
     def _draw_row(self, row: list[Panel], cells: list[Axes]) -> None:
         """The output always stands in the last cell, so a short row leaves a gap before it."""
         *steps, output = row
-        encoding = self.outputs.model.encoding
         for panel, axes in zip(steps, cells, strict=False):
             axes.set_title(label(panel.caption, 22))
-            if encoding.heading and panel.values.ndim == 1:
-                _draw_table_row(axes, panel.values, encoding.input_names())
+            if panel.bar_names:
+                _draw_effects(axes, panel.values, panel.bar_names)
             else:
                 _draw_values(axes, panel.values)
         for axes in cells[len(steps) : -1]:
@@ -89,10 +93,9 @@ def _draw_values(axes: Axes, values: Array) -> None:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
 
 
-def _draw_table_row(axes: Axes, inputs: Array, names: list[str]) -> None:
-    largest = np.sort(np.argsort(-np.abs(inputs))[:MOST_BARS])
-    axes.barh(range(len(largest)), inputs[largest], color=BLUE)
-    name_ticks(axes, None, [names[place] for place in largest])
+def _draw_effects(axes: Axes, effects: Array, names: Sequence[str]) -> None:
+    axes.barh(range(len(effects)), effects, color=BLUE)
+    name_ticks(axes, None, names)
     axes.xaxis.set_major_locator(MaxNLocator(3))
-    axes.set(xlabel="deviations from the mean")
+    axes.set(xlabel="effect on the score")
     axes.yaxis.set_inverted(True)

@@ -8,6 +8,7 @@ from perceptron_cli.errors import BadCue, escaped
 from perceptron_cli.files import is_folder
 from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.model.answers import Answer
+from perceptron_cli.model.reasons import in_words
 from perceptron_cli.show.terminal.output import console, on_terminal
 from perceptron_cli.write.answer_writer import AnsweredBatch, AnswerWriter
 from perceptron_cli.write.model_outputs import ModelOutputs
@@ -83,7 +84,7 @@ class LinePrinter(Printer):
             line += f"\t{escaped(name)}\t{score if probability is None else probability:z.3f}"
         for name, similarity, _ in answer.nearest:
             line += f"\t{escaped(name)}\t{similarity:z.3f}"
-        return line
+        return line + (f"\t{escaped(in_words(answer.because))}" if answer.because else "")
 
 
 class SentencePrinter(Printer):
@@ -111,6 +112,8 @@ class SentencePrinter(Printer):
         if answer.nearest:
             examples = (f"{near.name} {near.similarity:z.2f}" for near in answer.nearest)
             lines.append(f"      nearest stored examples: {escaped(', '.join(examples))}")
+        if answer.because:
+            lines.append(f"      because of {escaped(in_words(answer.because))}")
         return "\n".join(lines)
 
 
@@ -124,11 +127,11 @@ class PicturePrinter(SentencePrinter):
         if len(batch.cues.origins) > MOST_DRAWN:  # One array may hold many cues.
             super().write(batch)
             return
-        from perceptron_cli.show.panels import panels, with_boxes
+        from perceptron_cli.show.panels import Panel, panels, with_boxes
         from perceptron_cli.show.terminal.sketches import pictures
 
         if batch.photo and not batch.answers[0].nearest:
-            photo = ("cue", with_boxes(batch.photo, batch.answers))
+            photo = Panel("cue", with_boxes(batch.photo, batch.answers))
             _, *of_largest_named_face = panels(self.outputs, batch.one_for_each_cue(), 0)
             pictures([photo, *of_largest_named_face[-1:]])
             super().write(batch)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from perceptron_cli.errors import counted, escaped
+from perceptron_cli.model.reasons import in_words
 from perceptron_cli.regression.evaluation import NumberEvaluation
 from perceptron_cli.regression.regressor import COVERAGE, Estimate, Regressor
 from perceptron_cli.show.terminal import models
@@ -58,11 +59,19 @@ def print_estimates(estimates: Sequence[Estimate], *, as_json: bool, brief: bool
     elif on_terminal():
         lines = (
             f"{escaped(own.cue)}  {own.value:.5g}  likely from {own.low:.5g} to {own.high:.5g}"
+            + _reasons("\n      because of ", own)
             for own in estimates
         )
     else:
-        lines = (f"{escaped(own.cue)}\t{own.value}\t{own.low}\t{own.high}" for own in estimates)
+        lines = (
+            f"{escaped(own.cue)}\t{own.value}\t{own.low}\t{own.high}" + _reasons("\t", own)
+            for own in estimates
+        )
     print("\n".join(lines))
+
+
+def _reasons(prefix: str, estimate: Estimate) -> str:
+    return prefix + escaped(in_words(estimate.because)) if estimate.because else ""
 
 
 def print_evaluations(results: Sequence[NumberEvaluation]) -> None:

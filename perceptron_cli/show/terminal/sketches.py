@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 from rich.color import Color
@@ -13,6 +14,9 @@ from perceptron_cli.core.patterns import Array
 from perceptron_cli.core.pixels import coloured, grey, resized
 from perceptron_cli.errors import escaped
 from perceptron_cli.show.terminal.output import console, say
+
+if TYPE_CHECKING:
+    from perceptron_cli.show.panels import Panel
 
 # Sizes are in characters unless they say otherwise. A character is about twice as tall as it is
 # wide, so it shows two square pixels, one above the other.
@@ -51,10 +55,10 @@ DOTS_DOWN = 4
 Curves = Mapping[str, tuple[Sequence[float], Sequence[float]]]  # each curve's x and y values
 
 
-def pictures(panels: Sequence[tuple[str, Array]]) -> None:
+def pictures(panels: Sequence["Panel"]) -> None:
     """Draw captioned pictures side by side, each at the same height if the width allows."""
-    captions = [Text(caption, "dim") for caption, _ in panels]
-    trimmed = [_without_blank_ends(picture) for _, picture in panels]
+    captions = [Text(panel.caption, "dim") for panel in panels]
+    trimmed = [_without_blank_ends(panel.values) for panel in panels]
     widths = _picture_widths(trimmed)
 
     grid = Table.grid(padding=(0, PICTURE_GAP))
