@@ -4,7 +4,15 @@ from typing import Self
 
 import numpy as np
 
-from perceptron_cli.core.patterns import Array, Shape, squared_distances
+from perceptron_cli.core.patterns import (
+    CACHED,
+    Array,
+    Shape,
+    blocks,
+    distances_to,
+    squared_distances,
+)
+from perceptron_cli.core.threads import threaded_maths
 from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.saved import Json, Saved, need
 
@@ -37,9 +45,18 @@ class KernelUnits(FixedLayer):
         return cls(centres.astype(np.float32), scales.astype(np.float32))
 
     def run(self, inputs: Array) -> Array:
-        return np.exp(
-            -distances(inputs * self.scales, self.centres * self.scales), dtype=np.float32
-        )
+        # The squares are float64, for the reason that `distances` gives.
+        squares_to_centres = distances_to((self.centres * self.scales).astype(float))
+        outputs = np.empty((len(inputs), self.units), np.float32)
+
+        def fill(part: slice) -> None:
+            block = outputs[part]
+            block[:] = squares_to_centres((inputs[part] * self.scales).astype(float))
+            np.sqrt(block, out=block)
+            np.exp(np.negative(block, out=block), out=block)
+
+        threaded_maths(fill, list(blocks(len(inputs), self.units, CACHED)))
+        return outputs
 
     def saved(self) -> Json:
         return {"centres": self.centres, "scales": self.scales}
