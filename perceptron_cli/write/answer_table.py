@@ -1,5 +1,6 @@
 """`recall -o answers.csv`: a table cue's own cells with the answers beside them, or a row a cue."""
 
+import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -69,7 +70,7 @@ class AnswerTable(AnswerWriter):
 
     def _answer_columns(self, answers: list[Answer], file: TextFormat) -> Columns:
         def chance(probability: float | None) -> str:
-            if probability is None or np.isnan(probability):
+            if probability is None or math.isnan(probability):
                 return ""
             return f"{probability:.4f}".replace(".", file.decimal_mark)
 
