@@ -187,3 +187,9 @@ def test_inspect_and_recall_draw_the_number(cli, braking):
     assert "change in distance_m" in Path("p.svg").read_text()
     cli("recall w.npz cue.csv --plot p.svg")
     assert "90% range" in Path("p.svg").read_text()
+
+
+def test_measurements_with_units_do_not_each_become_a_name(cli):
+    rows = [f"{size**0.5},{size * 1.5} m" for size in range(30)]
+    Path("t.csv").write_text("\n".join(["size,length", *rows]))
+    cli.refuses("store t.csv --label length -o w.npz", saying=["units", "--task classification"])

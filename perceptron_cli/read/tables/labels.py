@@ -11,6 +11,7 @@ from perceptron_cli.read.tables.cells import header_key, is_number, value_key
 from perceptron_cli.read.tables.sheet import Sheet, Text
 
 LABEL_TITLES = ("label", "class", "target")
+NUMBER_WITH_UNIT = re.compile(r"[-+]?[0-9][0-9.,]* ?[^0-9]{0,8}")
 
 
 def position_of(sheet: Sheet, option: str, given: str) -> int:
@@ -73,6 +74,16 @@ def check_labels(labels: Text, column: str, listener: Listener) -> None:
     lonely = [v for v, rows in zip(labels.values, labels.counts(), strict=True) if v and rows == 1]
     if lonely and len(labels.codes) > 5 * len(given):
         listener.note(f"These labels have only one row each: {listing(lonely)}.")
+
+
+def refuse_numbers_with_units(labels: Text, column: str) -> None:
+    """Refuse labels such as "5.6 m", which hardly repeat and would each become a name."""
+    given = [value for value in labels.values if value]
+    if all(map(NUMBER_WITH_UNIT.fullmatch, given)):
+        raise InputError(
+            f"{column} holds numbers with units, such as '{given[0]}'. Take the units out to "
+            "predict the number, or add --task classification to use these as names."
+        )
 
 
 def whole(label: str) -> str:

@@ -22,6 +22,7 @@ from perceptron_cli.read.tables.labels import (
     measured,
     position_of,
     read_labels,
+    refuse_numbers_with_units,
 )
 from perceptron_cli.read.tables.sheet import Sheet, Text
 
@@ -86,9 +87,11 @@ def _numbers_to_predict(sheet: Sheet, position: int, options: TableOptions) -> A
     """Return the label's numbers if --task asks, or if --label names a measurement."""
     if options.task == "regression":
         return sheet.numbers(position).astype(float)
-    if options.task or options.label is None or not sheet.mostly_numbers(position):
+    labels = read_labels(sheet, position)
+    if options.task or options.label is None or not measured(labels):
         return None
-    if not measured(read_labels(sheet, position)):
+    if not sheet.mostly_numbers(position):
+        refuse_numbers_with_units(labels, f"{sheet.title(position)} of {sheet.name}")
         return None
     numbers = sheet.numbers(position).astype(float)
     return numbers if look_measured(numbers) else None
