@@ -20,12 +20,12 @@ from perceptron_cli.inputs.table import Table
 from perceptron_cli.listener import SILENT, Listener
 from perceptron_cli.model.model import Model
 from perceptron_cli.model.settings import Settings
+from perceptron_cli.read.arrays import NUMBER_KINDS
 from perceptron_cli.read.cues import read_cues
-from perceptron_cli.read.source import Frame, TableOptions
+from perceptron_cli.read.objects import is_data_frame, to_frame
+from perceptron_cli.read.source import TableOptions
 from perceptron_cli.recogniser.fit import fit_recogniser
 from perceptron_cli.regression.fit import FEWEST_ROWS, fit_regressor
-
-NUMBER_KINDS = "biuf"
 
 Fitted = TypeVar("Fitted", bound=Model)
 
@@ -75,7 +75,7 @@ class _PerceptronEstimator(BaseEstimator):  # type: ignore[misc]
             from perceptron_cli.read.tables.reading import open_sheet, read_new
 
             validate_data(self, inputs, y, skip_check_array=True)
-            sheet = open_sheet(_frame(inputs), "X", TableOptions(), None, _Warner())
+            sheet = open_sheet(to_frame(inputs), "X", TableOptions(), None, _Warner())
             read = read_new(sheet, TableOptions(), False, False, _Warner())
             values, ids, y = read.values, read.ids, column_or_1d(y, warn=True)
             encoding = Table.fitted(values, read.heading)
@@ -91,9 +91,9 @@ class _PerceptronEstimator(BaseEstimator):  # type: ignore[misc]
                 self, inputs, reset=False, dtype=float, ensure_all_finite="allow-nan"
             )
             return np.asarray(checked)
-        if not hasattr(inputs, "columns"):
+        if not is_data_frame(inputs):
             raise InputError("This estimator was fitted to a DataFrame with text, and needs one.")
-        (cues,) = read_cues([_frame(inputs)], self.model_, TableOptions(), SILENT)
+        (cues,) = read_cues([to_frame(inputs)], self.model_, TableOptions(), SILENT)
         if isinstance(cues, BadCue):
             raise cues
         return cues.values
@@ -170,10 +170,6 @@ def _in_float64(model: Fitted) -> Fitted:
 
 def _has_text(inputs: Any) -> bool:
     """Say whether this is a DataFrame with a column of anything but numbers."""
-    if not hasattr(inputs, "columns"):
+    if not is_data_frame(inputs):
         return False
     return any(getattr(dtype, "kind", "O") not in NUMBER_KINDS for dtype in inputs.dtypes)
-
-
-def _frame(data_frame: Any) -> Frame:
-    return Frame({str(title): data_frame[title] for title in data_frame.columns})

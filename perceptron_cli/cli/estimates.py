@@ -1,6 +1,5 @@
 """`recall` for a model of numbers. It is imported only when one is given."""
 
-import json
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +11,12 @@ from perceptron_cli.recalling import RecallOptions
 from perceptron_cli.regression.recalling import estimate_batches
 from perceptron_cli.regression.regressor import Estimate, Regressor
 from perceptron_cli.show.terminal import numbers
+from perceptron_cli.show.terminal.answers import JsonPrinter, NamePrinter
 from perceptron_cli.show.terminal.output import Reporter
 from perceptron_cli.write import safeguards
+from perceptron_cli.write.outputs import TABLE_SUFFIXES
 
-OUTPUT_SUFFIXES = (".csv", ".tsv", ".xlsx", ".npy")
+OUTPUT_SUFFIXES = (*TABLE_SUFFIXES, ".npy")
 
 
 def recall_numbers(
@@ -42,14 +43,16 @@ def recall_numbers(
 
         estimates_plot(plot, model, estimates)
 
+    prints_lines = str(output) != STANDARD_INPUT  # With -o -, the table has gone there instead.
     for result in results:
-        if not isinstance(result, BadCue):
-            if str(output) != STANDARD_INPUT:  # The table of answers has gone there.
-                numbers.print_estimates(result[1], as_json=as_json, brief=brief)
-            continue
-        reporter.error(str(result))
-        if as_json or brief:
-            print(json.dumps({"cue": result.cue, "error": str(result)}) if as_json else "-")
+        if isinstance(result, BadCue):
+            reporter.error(str(result))
+            if as_json or brief:
+                printer = JsonPrinter() if as_json else NamePrinter()
+                printer.write_error(result)
+        elif prints_lines:
+            _, of_one_source = result
+            numbers.print_estimates(of_one_source, as_json=as_json, brief=brief)
     return 2 if len(batches) < len(results) else 0
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from perceptron_cli.core.patterns import CACHED, Array, Shape, blocks
 from perceptron_cli.core.pixels import grey
-from perceptron_cli.core.ruling import may_be_ruled, without_ruling
+from perceptron_cli.core.ruling import MEDIAN_TO_SIGMA, may_be_ruled, without_ruling
 from perceptron_cli.core.threads import threaded_maths
 
 # A pixel is background if its contrast is at most this share of the strongest ink's.
@@ -20,8 +20,6 @@ MIN_MARK_SIDE = 8
 # About this many pictures are enough to judge what kind a whole set is.
 SAMPLE_SIZE = 50
 
-# The standard deviation of Gaussian noise is about 1.5 times its median absolute value.
-MEDIAN_TO_SIGMA = 1.5
 # A page is blank unless its strongest ink has this contrast, in grey levels. Smudges have less.
 MIN_INK_CONTRAST = 24
 # The ink must also exceed this many standard deviations of the noise, which noise alone does not.

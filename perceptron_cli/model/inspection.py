@@ -10,6 +10,7 @@ from perceptron_cli.core.patterns import Array
 from perceptron_cli.model.model import Model
 
 MOST_OVERLAPS = 3000  # Of more inputs than this, an even sample is compared.
+MOST_INPUTS = 1000  # The effect of each takes two passes through the network.
 
 
 def capacity(model: Model) -> int:
@@ -52,13 +53,13 @@ def most_alike(overlap: Array, names: Sequence[str], most: int) -> list[tuple[st
     return pairs
 
 
-def input_effects(model: Model, weights: Array, most: int) -> Array:
-    """Carry weights on hidden units back to the first `most` inputs.
+def input_effects(model: Model, weights: Array) -> Array:
+    """Carry weights on hidden units back to the first `MOST_INPUTS` inputs.
 
     An input's effect is half the change in the score when it goes from -1 to +1, with the others 0.
     """
     width = math.prod(model.encoding.shape)
-    unit_inputs = np.eye(min(most, width), width)
+    unit_inputs = np.eye(min(MOST_INPUTS, width), width)
     raised = model.network.last_inputs(model.fixed.run(unit_inputs))
     lowered = model.network.last_inputs(model.fixed.run(-unit_inputs))
     return np.asarray(weights @ (raised - lowered).T / 2)

@@ -22,8 +22,8 @@ def given(value: Any) -> Given:
         return os.fspath(value)
     if isinstance(value, Frame):
         return value
-    if _is_data_frame(value):
-        return _to_frame(value)
+    if is_data_frame(value):
+        return to_frame(value)
     if isinstance(value, Iterator):
         value = list(value)
     if isinstance(value, Image.Image):
@@ -53,14 +53,14 @@ def own_images(value: Any) -> list[PillowImage] | None:
     return [PillowImage.loaded(image) for image in value]
 
 
-def _is_data_frame(value: Any) -> bool:
+def is_data_frame(value: Any) -> bool:
     """Go by the interface, so that no data frame library has to be imported."""
     return hasattr(value, "columns")
 
 
 def _is_named_row(value: Any) -> bool:
     """Say whether this is one row of a data frame, or a dictionary like one."""
-    if not hasattr(value, "keys") or _is_data_frame(value):
+    if not hasattr(value, "keys") or is_data_frame(value):
         return False
     titles = list(value.keys())
     return bool(titles) and _is_list_of(titles, str)
@@ -71,7 +71,7 @@ def _is_list_of(values: Any, kind: Any) -> bool:
     return isinstance(values, list | tuple) and all(isinstance(value, kind) for value in values)
 
 
-def _to_frame(data_frame: Any) -> Frame:
+def to_frame(data_frame: Any) -> Frame:
     columns = {str(title): data_frame[title] for title in data_frame.columns}
     if len(columns) < len(data_frame.columns):
         raise InputError("Two columns of the data frame have the same name. Rename one.")

@@ -13,12 +13,10 @@ from perceptron_cli.model.outcome import Outcome, TrainingRecord
 from perceptron_cli.model.settings import Settings
 from perceptron_cli.model.targets import PatternUnits
 from perceptron_cli.model.training import Learner, TrainingSet
+from perceptron_cli.recogniser.rules import EXTRA_RUN_SHARE, KEPT_BACK
 from perceptron_cli.recogniser.task import Step, Task
 from perceptron_cli.recogniser.training import ExampleTraining
 from perceptron_cli.regression.solving import Fitted
-
-EXTRA_RUN_SHARE = 0.25  # To measure the error, an extra run leaves out this share of the rows,
-MOST_LEFT_OUT = 1000  # but no more than this.
 
 
 class NumberTraining(ExampleTraining):
@@ -44,7 +42,7 @@ def learn(task: Task, targets: Array, start: Model | None) -> Fitted:
         data = TrainingSet(features, every_row, rows, PatternUnits(targets[:, None]))
         return NumberTraining(data, LINEAR, own, task.listener).run(earlier)
 
-    share = settings.hold_out or min(EXTRA_RUN_SHARE, MOST_LEFT_OUT / len(targets))
+    share = settings.hold_out or min(EXTRA_RUN_SHARE, KEPT_BACK / len(targets))
     left_out = task.groups.hold_out(max(share, 1 / len(targets)), task.rng(Step.TRAINING))
     if not len(left_out):
         raise InputError("These rows are too few, or too alike, to hold any out. Try `store`.")

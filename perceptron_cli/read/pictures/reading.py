@@ -13,7 +13,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from perceptron_cli import limits
 from perceptron_cli.core.patterns import Array, Shape
-from perceptron_cli.core.pixels import GREY
+from perceptron_cli.core.pixels import GREY, REDUCING_GAP
 from perceptron_cli.core.threads import threaded_map
 from perceptron_cli.errors import BadCue, InputError, describe
 from perceptron_cli.inputs.originals import View
@@ -38,9 +38,6 @@ FORMATS = {
 # for each full copy of it.
 HUGE = 2**25
 STRIP_PIXELS = 2**20  # A copy of a strip then takes only about 4 MiB.
-# A fast box filter shrinks a picture to no less than this many times its final size. From 3 on,
-# the result looks the same as if the slower filter that follows had done all the work.
-REDUCING_GAP = 3
 # JPEG can decode at 1/2, 1/4 or 1/8 of the size, so a picture must be at least halved to gain.
 SMALLEST_DRAFT_FACTOR = 2
 

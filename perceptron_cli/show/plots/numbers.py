@@ -15,7 +15,6 @@ from perceptron_cli.regression.regressor import COVERAGE, Estimate, Regressor
 from perceptron_cli.show.plots.figures import BLUE, ORANGE, figure, label, name_ticks
 
 MOST_POINTS = 3000
-MOST_INPUTS = 1000
 MOST_BARS = 20
 RANGE_LABEL = f"{COVERAGE:.0%} range"
 
@@ -53,9 +52,7 @@ def estimates_plot(path: Path, model: Regressor, estimates: Sequence[Estimate]) 
 
 def effects_plot(path: Path, model: Regressor) -> None:
     """Draw how the inputs that matter most change the number."""
-    effects = (
-        input_effects(model, model.network.output.dense(), MOST_INPUTS)[0] / model.coding.scale
-    )
+    effects = input_effects(model, model.weights)[0] / model.coding.scale
     strongest = np.argsort(-np.abs(effects))[:MOST_BARS]
     with figure(path, 9, 1.8 + 0.35 * len(strongest)) as sheet:
         axes = sheet.subplots()

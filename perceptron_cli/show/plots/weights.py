@@ -18,7 +18,6 @@ from perceptron_cli.model.model import Model
 from perceptron_cli.show.plots.figures import figure, label, name_ticks
 
 MOST_PICTURES = 40
-MOST_INPUTS = 1000  # Each takes two passes through the network.
 COLOURS = "RdBu"
 
 
@@ -92,7 +91,7 @@ def _galleries(model: Model, weights: Array) -> list[Gallery]:
 
 def _weight_heatmap(model: Model, weights: Array, names: Side) -> Heatmap:
     title = "What each name looks for"
-    effects = input_effects(model, weights, MOST_INPUTS)
+    effects = input_effects(model, weights)
     # Every column that is drawn is named, so of many only the strongest are drawn.
     strongest = np.sort(np.argsort(-np.abs(effects).max(axis=0))[:MOST_PICTURES])
     if len(strongest) < effects.shape[1]:
