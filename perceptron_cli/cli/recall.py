@@ -32,7 +32,7 @@ def recall(
             "-o",
             metavar="PATH",
             help="Write a table of answers (.csv, .xlsx or -), or the output: "
-            " a picture, .npy or folder.",
+            "a picture, .npy or folder.",
         ),
     ] = None,
     sort_into: Annotated[

@@ -19,6 +19,8 @@ from perceptron_cli.saved import Json, Saved, need
 MOST_UNITS = 2000  # Of more examples than this, a random sample get a unit.
 MOST_WEIGHTS = 2**23  # This keeps the model of a wide table to 32 MB.
 REACH = 3  # A unit's output falls to 1/e at this many times the median distance between examples.
+REACH_SAMPLE = 300  # That median is taken among this many examples.
+SAME_ROW = 1e-6  # A smaller distance than this is only rounding error.
 
 
 class KernelUnits(FixedLayer):
@@ -41,7 +43,7 @@ class KernelUnits(FixedLayer):
         """Return units at the examples, with each column scaled in proportion to its relevance."""
         units = min(MOST_UNITS, MOST_WEIGHTS // inputs.shape[1])
         centres = inputs[np.random.default_rng(seed).permutation(len(inputs))[:units]]
-        scales = relevance / reach_of(centres[:300] * relevance)
+        scales = relevance / reach_of(centres[:REACH_SAMPLE] * relevance)
         return cls(centres.astype(np.float32), scales.astype(np.float32))
 
     def run(self, inputs: Array) -> Array:
@@ -70,10 +72,11 @@ class KernelUnits(FixedLayer):
 def distances(rows: Array, others: Array) -> Array:
     """The root of a square near 0 magnifies its rounding error, so this works in float64."""
     squares = squared_distances(rows.astype(float), others.astype(float))
-    return np.asarray(np.sqrt(np.maximum(squares, 0, out=squares), out=squares))
+    return np.asarray(np.sqrt(squares, out=squares))
 
 
 def reach_of(rows: Array) -> float:
+    """Return the distance at which a unit's output falls to 1/e."""
     between = np.sort(distances(rows, rows), axis=None)
-    between = between[between > 1e-6]
+    between = between[between > SAME_ROW]
     return REACH * float(between[len(between) // 2]) if len(between) else 1.0

@@ -8,7 +8,7 @@ machine of Radhakrishnan, Beaglehole, Pandit and Belkin.
 import numpy as np
 
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.layers.kernel import distances, reach_of
+from perceptron_cli.layers.kernel import REACH_SAMPLE, SAME_ROW, distances, reach_of
 
 MOST_ROUNDS = 6
 MOST_OUTPUTS = 10  # The gradients of this many outputs stand for those of all.
@@ -23,11 +23,11 @@ def column_relevance(inputs: Array, targets: Array) -> Array:
     targets = targets - targets.mean(axis=0)
     best = relevance = np.ones(inputs.shape[1])
     best_error = last_error = np.inf
-    # Each round fits N scales to M rows, which flatters the error by about exp(N / M).
-    flattery = np.exp(min(inputs.shape[1] / len(inputs), 20))
+    # Each round fits N scales to M rows, which makes the error too low by about exp(N / M).
+    optimism = np.exp(min(inputs.shape[1] / len(inputs), 20))
     for earlier_rounds in range(MOST_ROUNDS):
         error, slopes = _fit(inputs * relevance, targets)
-        fair_error = error * flattery**earlier_rounds
+        fair_error = error * optimism**earlier_rounds
         if fair_error < CLEAR_GAIN * best_error:
             best, best_error = relevance, fair_error
         if error > last_error or not slopes.any():
@@ -40,13 +40,13 @@ def column_relevance(inputs: Array, targets: Array) -> Array:
 def _fit(rows: Array, targets: Array) -> tuple[float, Array]:
     """Return a kernel regression's leave-one-out error, and its typical slope along each column."""
     between = distances(rows, rows)
-    kernel = np.exp(-between / reach_of(rows[:300]))
+    kernel = np.exp(-between / reach_of(rows[:REACH_SAMPLE]))
     inverse = np.linalg.inv(kernel + RIDGE * np.eye(len(rows)))
     coefficients = inverse @ targets
     error = float(np.mean((coefficients / inverse.diagonal()[:, None]) ** 2))
 
     # Unit j's gradient at row i is, up to a constant, kernel_ij (row_j - row_i) / distance_ij.
-    kernel /= np.where(between > 1e-6, between, np.inf)
+    kernel /= np.where(between > SAME_ROW, between, np.inf)
     squares = np.zeros(rows.shape[1])
     for of_one_output in coefficients.T[:MOST_OUTPUTS]:
         pulled = kernel @ (of_one_output[:, None] * rows)

@@ -46,14 +46,15 @@ def learn(task: Task, targets: Array, start: Model | None) -> Fitted:
     left_out = task.groups.hold_out(max(share, 1 / len(targets)), task.rng(Step.TRAINING))
     if not len(left_out):
         raise InputError("These rows are too few, or too alike, to hold any out. Try `store`.")
+    # The error is measured with a network that has not seen the rows that were left out.
     others = np.delete(every_row, left_out)
     if settings.hold_out:
         network, record = run(others, settings, start)
-        blind_network = network
+        partial_network = network
     else:
         network, record = run(every_row, settings, start)
-        blind_network, _ = run(
+        partial_network, _ = run(
             others, settings._replace(epochs=len(record.curve), steps=None), None
         )
-    held_out = blind_network.signals(features[left_out]).outputs[:, 0].astype(float)
+    held_out = partial_network.signals(features[left_out]).outputs[:, 0].astype(float)
     return Fitted(layer, network, Outcome(training=record), left_out, held_out)

@@ -12,7 +12,7 @@ NPY_PADDING = b" " * 256
 # Only the ends of a file are searched. Further in, it would be our plot within a user's document.
 SEARCHED_BYTES = 2048
 
-# A table has no metadata, so it is known by its last two columns.
+# A table has no metadata, so it is known by the columns that `recall` adds.
 ANSWER_TITLES = ("predicted", "probability")
 ESTIMATE_TITLES = ("predicted", "low", "high")  # A model of numbers has these three instead.
 # Options may add these after them.

@@ -62,10 +62,14 @@ def read_new(
     if labelled:
         if sheet.rows < 2:
             raise InputError(f"{sheet.name} has only one line, which is too little to learn from.")
-        is_last = options.task and options.label is None
-        position = among[-1] if is_last else label_position(sheet, options.label, among, listener)
+        if (
+            options.task and options.label is None
+        ):  # --task means the last column, whatever it holds.
+            position = among[-1]
+        else:
+            position = label_position(sheet, options.label, among, listener)
         label, labels = Column(sheet.title(position), position), read_labels(sheet, position)
-        numbers = _numbers_to_predict(sheet, position, options)
+        numbers = _numbers_to_predict(sheet, position, labels, options)
         if numbers is None:
             check_labels(labels, f"{label.name} of {sheet.name}", listener)
         among = [other for other in among if other != position]
@@ -83,11 +87,12 @@ def read_new(
     )
 
 
-def _numbers_to_predict(sheet: Sheet, position: int, options: TableOptions) -> Array | None:
+def _numbers_to_predict(
+    sheet: Sheet, position: int, labels: Text, options: TableOptions
+) -> Array | None:
     """Return the label's numbers if --task asks, or if --label names a measurement."""
     if options.task == "regression":
         return sheet.numbers(position).astype(float)
-    labels = read_labels(sheet, position)
     if options.task or options.label is None or not measured(labels):
         return None
     if not sheet.mostly_numbers(position):
