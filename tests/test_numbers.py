@@ -193,3 +193,19 @@ def test_measurements_with_units_do_not_each_become_a_name(cli):
     rows = [f"{size**0.5},{size * 1.5} m" for size in range(30)]
     Path("t.csv").write_text("\n".join(["size,length", *rows]))
     cli.refuses("store t.csv --label length -o w.npz", saying=["units", "--task classification"])
+
+
+@pytest.mark.parametrize("row", ["mon,12,9,20", "mon,warm,cool,hot"])
+def test_someone_elses_table_with_our_titles_is_not_replaced(cli, braking, row):
+    Path("forecast.csv").write_text(f"day,predicted,low,high\n{row}\n")
+    cli.refuses("recall w.npz cue.csv -o forecast.csv", saying="--force")
+    assert row in Path("forecast.csv").read_text()
+
+
+def test_a_table_with_very_narrow_ranges_is_still_known_as_ours(cli):
+    rows, numbers = line(50)
+    perceptron.save(perceptron.store(rows, numbers), "w.npz")
+    np.save("x.npy", rows)
+    for _ in range(2):
+        cli("recall w.npz x.npy --explain -o answers.csv")
+    assert len(Path("answers.csv").read_text().splitlines()) == 51

@@ -107,9 +107,11 @@ class Regressor(Model):
     def estimates(self, values: Array, origins: Sequence[Origin]) -> list[Estimate]:
         predicted = self.predict(values)
         decimals = SIGNIFICANT_DIGITS - 1 + int(np.log10(self.coding.scale))
+        # Rounding these two first keeps each value in the very middle of its range.
+        predicted, margin = np.round(predicted, decimals), round(self.margin, decimals)
         columns = (
             (np.round(predicted + shift, decimals) + 0).tolist()  # Adding 0 turns -0.0 into 0.0.
-            for shift in (0, -self.margin, self.margin)
+            for shift in (0, -margin, margin)
         )
         return list(map(Estimate, origins[:], *columns))
 

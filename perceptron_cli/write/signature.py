@@ -1,6 +1,7 @@
 """How we know a picture, plot, array or table that we wrote, and may therefore replace."""
 
 import csv
+import math
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -19,6 +20,7 @@ ESTIMATE_TITLES = ("predicted", "low", "high")  # A model of numbers has these t
 FURTHER_TITLE = re.compile(r"top_[0-9]+.*|probability_.*|because.*", re.S)
 TABLE_DELIMITERS = {".csv": ",;", ".tsv": "\t"}
 PROBABILITY_CELL = re.compile(r"([01][.,][0-9]{4})?")
+RANGE_TOLERANCE = 0.01  # Rounding may make the two halves of a range differ by this share.
 CHECKED_ROWS = 1000
 
 
@@ -53,12 +55,22 @@ def _ends_in_answers(rows: Iterator[list[str]]) -> bool:
         header = header[:-1]
     titles = _unnumbered(header[1:])
     if titles[-3:] == ESTIMATE_TITLES:
-        return True
+        estimates = (row[len(header) - 3 : len(header)] for row in rows)
+        return all(_is_centred_range(cells) for cells in estimates if any(cells))
     # Another program may use the same titles, but will hardly also write four decimals throughout.
     last = len(header) - 1
     return titles[-2:] == ANSWER_TITLES and all(
         len(row) > last and PROBABILITY_CELL.fullmatch(row[last]) for row in rows if row
     )
+
+
+def _is_centred_range(cells: list[str]) -> bool:
+    """Our value lies in the middle of its range, up to rounding. Another's seldom does."""
+    try:
+        value, low, high = (float(cell.replace(",", ".")) for cell in cells)
+    except ValueError:
+        return False
+    return math.isclose(value - low, high - value, rel_tol=RANGE_TOLERANCE)
 
 
 def _is_own_pair(header: list[str]) -> bool:
