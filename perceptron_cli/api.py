@@ -5,9 +5,9 @@ Each keyword is the option of the same name. Nothing here prints: notes and prog
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -24,14 +24,13 @@ from perceptron_cli.model.answers import Answer, AnswerPolicy
 from perceptron_cli.model.model import Model
 from perceptron_cli.model.settings import Settings
 from perceptron_cli.read.own_activation import attached, named_activation
-from perceptron_cli.read.source import Source, TableOptions
-from perceptron_cli.regression.regressor import Estimate, Regressor
+from perceptron_cli.read.source import Source, TableOptions, table_options
+from perceptron_cli.regression.regressor import Regressor
 from perceptron_cli.write.model_file import archive
 
-if TYPE_CHECKING:
-    from perceptron_cli.recalling import RecallOptions
-
+Item = TypeVar("Item")
 File = str | os.PathLike[str]
+Columns = str | int | Sequence[str | int]  # each by its title, or by its number from 1
 Data = Any  # a path, an array, a data frame or Pillow images: whatever `read.objects` takes
 
 
@@ -51,9 +50,11 @@ def store(
     pair: str = "name",
     label: str | int | None = None,
     task: str | None = None,
-    ignore: str | int | Sequence[str | int] = (),
+    ignore: Columns = (),
+    use: Columns = (),
     encoding: str | None = None,
     sheet: str | None = None,
+    decimal: str | None = None,
     seed: int = 0,
     listener: Listener = SILENT,
 ) -> Model:
@@ -69,7 +70,16 @@ def store(
         balance=bool(balance),
     )
     function = named_activation(activation) if activation else None
-    source = _source(inputs, targets, pair, _table_options(label, encoding, sheet, ignore, task))
+    table = table_options(
+        label=label,
+        ignore=ignore,
+        use=use,
+        decimal=decimal,
+        encoding=encoding,
+        sheet=sheet,
+        task=task,
+    )
+    source = _source(inputs, targets, pair, table).with_own_arrays()
     source = _with_picture_options(source, size, binarize, settings)
     return _fit(_read_anew(source, settings, listener), settings, function, None, listener)
 
@@ -93,9 +103,11 @@ def train(
     pair: str = "name",
     label: str | int | None = None,
     task: str | None = None,
-    ignore: str | int | Sequence[str | int] = (),
+    ignore: Columns = (),
+    use: Columns = (),
     encoding: str | None = None,
     sheet: str | None = None,
+    decimal: str | None = None,
     seed: int | None = None,
     listener: Listener = SILENT,
 ) -> Model:
@@ -112,7 +124,16 @@ def train(
         balance=bool(balance),
         hold_out=checks.number("--hold-out", hold_out, 0, 0.9),
     )
-    source = _source(inputs, targets, pair, _table_options(label, encoding, sheet, ignore, task))
+    table = table_options(
+        label=label,
+        ignore=ignore,
+        use=use,
+        decimal=decimal,
+        encoding=encoding,
+        sheet=sheet,
+        task=task,
+    )
+    source = _source(inputs, targets, pair, table).with_own_arrays()
     source = _with_picture_options(source, size, binarize, settings)
     if resume is None:
         function = named_activation(activation) if activation else None
@@ -146,6 +167,7 @@ def recall(
     noise: float = 0.0,
     encoding: str | None = None,
     sheet: str | None = None,
+    decimal: str | None = None,
     seed: int = 0,
     activation: str | Function | None = None,
     listener: Listener = SILENT,
@@ -155,18 +177,22 @@ def recall(
 
     options = RecallOptions(
         policy=AnswerPolicy(raw, guess, threshold),
-        table=TableOptions(encoding=encoding, sheet=sheet),
+        table=table_options(encoding=encoding, sheet=sheet, decimal=decimal),
         top=top,
         noise=noise,
         seed=seed,
         explain=bool(explain),
     )
     if isinstance(model, Regressor):
-        return _estimates(model, cues, options, listener)
+        from perceptron_cli.regression.recalling import estimate_batches
+
+        batches = _unless_bad(estimate_batches(model, cues, options, listener))
+        return [estimate for batch in batches for estimate in batch.answers]
     answers: list[Answer] = []
-    for batch in recall_batches(attached(model, activation), cues, options, listener):
-        if isinstance(batch, BadCue):
-            raise batch
+    for batch in _unless_bad(recall_batches(attached(model, activation), cues, options, listener)):
+        outputs = model.targets.for_users(batch.arrays.outputs)
+        for answer, output in zip(batch.answers, outputs, strict=True):
+            answer.output = output
         answers += batch.answers
     return answers
 
@@ -182,6 +208,7 @@ def evaluate(
     label: str | int | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    decimal: str | None = None,
     seed: int = 0,
     activation: str | Function | None = None,
     listener: Listener = SILENT,
@@ -192,13 +219,16 @@ def evaluate(
     levels = [checks.number("--noise", level, 0, 1) or 0.0 for level in np.ravel(noise).tolist()]
     model = attached(model, activation)
     model.fixed.prepare(listener)
-    source = _source(inputs, targets, pair, _table_options(label, encoding, sheet))
+    table = table_options(label=label, encoding=encoding, sheet=sheet, decimal=decimal)
+    source = _source(inputs, targets, pair, table)
     data = _read(source, model, listener)
     seed = checks.whole("--seed", seed, 0) or 0
     results: list[Any]
     if isinstance(model, Regressor) and isinstance(data, Measurements):
         from perceptron_cli.regression.evaluation import evaluate_numbers
+        from perceptron_cli.regression.recalling import refuse_options_for_names
 
+        refuse_options_for_names(raw=raw)
         results = [evaluate_numbers(model, data, level, seed) for level in levels]
     else:
         results = Evaluator(model, data, raw=raw, seed=seed, listener=listener).evaluate(levels)
@@ -224,8 +254,8 @@ def add(
 
     function = attached(model, activation).network.output.activation
     old = stored_pictures(model)
-    source = _source(inputs, targets, pair, _table_options(label, encoding, sheet))
-    source = source._replace(adding=True)
+    table = table_options(label=label, encoding=encoding, sheet=sheet)
+    source = _source(inputs, targets, pair, table).with_own_arrays()._replace(adding=True)
     if name is None:
         new = _read(source, old, listener)
     else:
@@ -266,34 +296,11 @@ def save(model: Model, path: File) -> None:
         archive.save(model, Path(path))
 
 
-def _estimates(
-    model: Regressor, cues: Data, options: "RecallOptions", listener: Listener
-) -> list[Estimate]:
-    from perceptron_cli.regression.recalling import estimate_batches
-
-    estimates: list[Estimate] = []
-    for batch in estimate_batches(model, cues, options, listener):
+def _unless_bad(batches: Iterable[Item | BadCue]) -> Iterator[Item]:
+    for batch in batches:
         if isinstance(batch, BadCue):
             raise batch
-        estimates += batch[1]
-    return estimates
-
-
-def _table_options(
-    label: object,
-    encoding: str | None,
-    sheet: str | None,
-    ignore: object = (),
-    task: str | None = None,
-) -> TableOptions:
-    ignored = ignore if isinstance(ignore, list | tuple) else [ignore]
-    return TableOptions(
-        label=None if label is None else str(label),
-        ignore=[str(column) for column in ignored],
-        encoding=encoding,
-        sheet=sheet,
-        task=task and checks.choice("--task", task, "classification", "regression"),
-    )
+        yield batch
 
 
 def _source(inputs: Data, targets: Data, pair: str, table: TableOptions) -> Source:

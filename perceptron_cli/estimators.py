@@ -72,11 +72,12 @@ class _PerceptronEstimator(BaseEstimator):  # type: ignore[misc]
             )
             encoding, ids = Table.fitted(values), None
         else:
-            from perceptron_cli.read.tables.reading import open_sheet, read_new
+            from perceptron_cli.read.tables.reading import read_new
+            from perceptron_cli.read.tables.sheet import open_sheet
 
             validate_data(self, inputs, y, skip_check_array=True)
             sheet = open_sheet(to_frame(inputs), "X", TableOptions(), None, _Warner())
-            read = read_new(sheet, TableOptions(), False, False, _Warner())
+            read = read_new(sheet, TableOptions(), None, _Warner())
             values, ids, y = read.values, read.ids, column_or_1d(y, warn=True)
             encoding = Table.fitted(values, read.heading)
             if len(y) != len(values):
@@ -138,7 +139,7 @@ class PerceptronClassifier(ClassifierMixin, _PerceptronEstimator):  # type: igno
 
 
 class PerceptronRegressor(RegressorMixin, _PerceptronEstimator):  # type: ignore[misc]
-    """A model of numbers. About 90% of true values lie within `margin_` of their prediction."""
+    """A model of numbers. `hidden` and `ridge` are the options of `store`."""
 
     def __init__(
         self, hidden: str | int = "auto", *, ridge: float | None = None, random_state: Any = 0
@@ -154,12 +155,18 @@ class PerceptronRegressor(RegressorMixin, _PerceptronEstimator):  # type: ignore
             raise InputError("y has NaN or infinity.")
         rows = Measurements(numbers=numbers, labels=np.zeros(len(y), int), names=["y"], **fields)
         self.model_ = _in_float64(fit_regressor(rows, self._settings(), None, None, SILENT))
-        self.margin_ = self.model_.margin
         return self
 
     def predict(self, X: Any) -> Array:
         rows = self._rows_to_answer(X)
         return self.model_.predict(rows)
+
+    def predict_range(self, X: Any) -> Array:
+        """Return a low and a high end (P, 2), between which about 90% of true values lie."""
+        rows = self._rows_to_answer(X)
+        predicted = self.model_.predict(rows)
+        margins = self.model_.margins_for(rows, predicted)
+        return np.column_stack([predicted - margins, predicted + margins])
 
 
 def _in_float64(model: Fitted) -> Fitted:

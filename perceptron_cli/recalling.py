@@ -17,7 +17,7 @@ from perceptron_cli.inputs.table import Table
 from perceptron_cli.listener import Listener
 from perceptron_cli.model.answers import AnswerPolicy
 from perceptron_cli.model.model import Model
-from perceptron_cli.read.cues import Cues, read_cues
+from perceptron_cli.read.cues import Cues, in_stored_units, read_cues
 from perceptron_cli.read.objects import each_cue, given
 from perceptron_cli.read.source import TableOptions
 from perceptron_cli.write.answer_writer import AnsweredBatch
@@ -55,23 +55,21 @@ def recall_batches(model: Model, cues: Any, options: RecallOptions, listener: Li
 
 def _with_reasons(model: Model, batches: Batches) -> Batches:
     for batch in batches:
-        if isinstance(batch, BadCue):
-            yield batch
-        else:
-            pairs = zip(batch.answers, model.reasons_for(batch.arrays), strict=True)
-            yield batch._replace(answers=[answer._replace(because=own) for answer, own in pairs])
+        if isinstance(batch, AnsweredBatch):
+            for answer, because in zip(batch.answers, model.reasons_for(batch.arrays), strict=True):
+                answer.because = because
+        yield batch
 
 
 def _with_nearest(model: Model, batches: Batches) -> Batches:
     from perceptron_cli.model.nearest import NearestExamples
 
-    nearest = NearestExamples(model)
+    examples = NearestExamples(model)
     for batch in batches:
-        if isinstance(batch, BadCue) or batch.is_photo_with_no_face:
-            yield batch
-        else:
-            pairs = zip(batch.answers, nearest.of(batch.arrays), strict=True)
-            yield batch._replace(answers=[answer._replace(nearest=own) for answer, own in pairs])
+        if isinstance(batch, AnsweredBatch) and not batch.is_photo_with_no_face:
+            for answer, nearest in zip(batch.answers, examples.of(batch.arrays), strict=True):
+                answer.nearest = nearest
+        yield batch
 
 
 def _face_by_face(model: Model, cues: Any, options: RecallOptions, listener: Listener) -> Batches:
@@ -100,17 +98,27 @@ def _face_by_face(model: Model, cues: Any, options: RecallOptions, listener: Lis
             listener.progress("Recalling", done, len(photos))
 
 
-def _cue_by_cue(model: Model, cues: Any, options: RecallOptions, listener: Listener) -> Batches:
+def prepared_cues(
+    model: Model, cues: Any, options: RecallOptions, listener: Listener
+) -> Iterator[Cues | BadCue]:
+    """Read the cues, check their units unless an answer is demanded, and add any noise."""
     rng = np.random.default_rng(options.seed) if options.noise else None
+    for read in read_cues([given(cue) for cue in each_cue(cues)], model, options.table, listener):
+        if not (options.policy.guess or options.policy.raw):
+            read = in_stored_units(read, model)
+        if rng and isinstance(read, Cues):
+            noisy = speckle(read.values, options.noise, model.encoding.extremes(), rng)
+            read = read._replace(values=noisy)
+        yield read
+
+
+def _cue_by_cue(model: Model, cues: Any, options: RecallOptions, listener: Listener) -> Batches:
     unknown_and_stretched: list[Origin] = []
     answered = 0
-    for read in read_cues([given(cue) for cue in each_cue(cues)], model, options.table, listener):
+    for read in prepared_cues(model, cues, options, listener):
         if isinstance(read, BadCue):
             yield read
             continue
-        if rng:
-            noisy = speckle(read.values, options.noise, model.encoding.extremes(), rng)
-            read = read._replace(values=noisy)
         stretched = {read.origins[row] for row in read.stretched}
         total = read.file_count or len(read.values)
         for batch in _answer(model, read, options, listener):

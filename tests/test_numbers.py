@@ -13,7 +13,7 @@ from sklearn.datasets import load_diabetes
 
 import perceptron_cli as perceptron
 from perceptron_cli.layers.kernel import KernelUnits
-from perceptron_cli.regression.fit import conformal_margin
+from perceptron_cli.regression.ranges import conformal_margin
 
 BRAKING = "samples/braking.csv"
 
@@ -163,7 +163,7 @@ def test_a_value_beyond_the_stored_ones_gets_a_note(cli, braking):
     assert "cue.csv:2, speed_kmh lies beyond" in cli("recall w.npz cue.csv").err
 
 
-@pytest.mark.parametrize("option", ["--top 2", "--guess", "--threshold 0", "--sort-into s"])
+@pytest.mark.parametrize("option", ["--top 2", "--raw", "--threshold 0", "--sort-into s"])
 def test_options_for_names_are_refused(cli, braking, option):
     cli.refuses("recall w.npz cue.csv", option, saying="predicts a number")
 

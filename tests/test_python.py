@@ -66,7 +66,7 @@ def test_a_data_frame_may_have_any_kinds_of_column_and_numbers_for_titles():
         kind=pandas.Categorical(["u", "v", None] * 20),
     )
     model = perceptron.store(frame, LABELS)
-    assert model.input_shape == (7,)
+    assert model.input_shape == (8,)
     assert [answer.name for answer in perceptron.recall(model, frame)] == LABELS
     model = perceptron.store(pandas.DataFrame(ROWS), LABELS)
     assert [answer.name for answer in perceptron.recall(model, ROWS)] == LABELS

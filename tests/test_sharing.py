@@ -4,6 +4,7 @@ import csv
 import datetime
 import os
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +13,9 @@ import pytest
 from material import FRUIT, folder, photo, save
 
 import perceptron_cli as perceptron
-from perceptron_cli.read.tables.cells import number
-from perceptron_cli.read.tables.dates import NO_DATE, readings
+from perceptron_cli.read.tables import dates
+from perceptron_cli.read.tables.dates import NO_DATE
+from perceptron_cli.read.tables.numbers import number
 
 ROWS = [line.split(",") for line in FRUIT.splitlines()]
 
@@ -245,14 +247,15 @@ def test_an_odd_cell_is_named_and_its_column_can_be_ignored(cli):
     ],
 )
 def test_dates_are_numbers(cli, form):
-    dates = [datetime.datetime(2023, 1, 1) + datetime.timedelta(7 * n) for n in range(80)]
-    write("a.csv", [["day", "y"], *([day.strftime(form), day.year] for day in dates)])
+    days = [datetime.datetime(2023, 1, 1) + datetime.timedelta(7 * n) for n in range(80)]
+    write("a.csv", [["day", "y"], *([day.strftime(form), day.year] for day in days)])
     assert cli.json("store a.csv -o w.npz --label y")[0]["held_out_accuracy"] > 0.95
     cue = [["day"], *([datetime.datetime(year, 6, 2).strftime(form)] for year in (2023, 2024))]
     assert cli.names("w.npz", write("b.csv", cue)) == ["2023", "2024"]
 
 
 def test_a_date_in_doubt_is_refused(cli):
+    readings = partial(dates.readings, first_year=1969)
     assert readings("2 Jan 1970 6:00 PM")[2] == readings("1970-01-02T19:00+01:00")[1] == 1.75
     assert readings("2/1/70") == [NO_DATE, 1, 31]
     assert readings("13/1/70") == readings("13.1.1970") == [NO_DATE, 12, NO_DATE]

@@ -100,7 +100,7 @@ def test_gaps_are_filled_and_counted_and_no_row_goes_in_silence(cli):
     write("a.csv", FRUIT + "NA,50,,red,plum\n70,50,50,,plum\n70,50,50,red,\nNA,NA,NA,NA,plum\n")
     result = cli("store a.csv -o w.npz --json")
     assert result.records[0]["examples"] == 123
-    assert "Filled 7 missing values" in result.err
+    assert "has 7 missing values" in result.err
     assert "1 row with no label: 123" in result.err
     assert len(cli.scores("a.csv")) == 124
 

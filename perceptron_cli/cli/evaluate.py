@@ -20,6 +20,7 @@ def evaluate(
     label: options.Label = None,
     encoding: options.TextEncoding = None,
     sheet: options.Sheet = None,
+    decimal: options.Decimal = None,
     seed: options.Seed = 0,
     activation: options.OwnActivation = None,
     force: options.Force = False,
@@ -54,6 +55,7 @@ def evaluate(
             label=label,
             encoding=encoding,
             sheet=sheet,
+            decimal=decimal,
             seed=seed,
             listener=listener,
         )

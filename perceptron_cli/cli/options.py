@@ -60,6 +60,14 @@ Task = Annotated[
 Ignore = Annotated[
     list[str] | None, Option(metavar="COLUMN", help="Leave a table's column out. May repeat.")
 ]
+Use = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN", help="Keep a column that would be left out as an id. May repeat."),
+]
+Decimal = Annotated[
+    Literal["point", "comma"] | None,
+    Option(help="A table's decimal mark, for numbers like 1,234 that do not show it."),
+]
 TextEncoding = Annotated[
     str | None, Option(metavar="NAME", help="A table's text encoding, like cp1252. Default: UTF-8.")
 ]

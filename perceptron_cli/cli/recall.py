@@ -1,6 +1,7 @@
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 from typer import Argument, Option
@@ -11,10 +12,11 @@ from perceptron_cli.files import STANDARD_INPUT
 from perceptron_cli.show.terminal.pipes import exit_if_stdout_closed
 
 if TYPE_CHECKING:
+    from perceptron_cli.listener import Listener
     from perceptron_cli.model.model import Model
     from perceptron_cli.recalling import RecallOptions
-    from perceptron_cli.show.terminal.output import Reporter
-    from perceptron_cli.write.answer_writer import AnsweredBatch, AnswerWriter
+    from perceptron_cli.regression.regressor import Regressor
+    from perceptron_cli.write.answer_writer import AnswerWriter, Batch, EstimateWriter, Writer
     from perceptron_cli.write.model_outputs import ModelOutputs
 
 
@@ -56,7 +58,9 @@ def recall(
         bool, Option("--probabilities", help="Give the table of answers a column for each name.")
     ] = False,
     raw: Annotated[bool, Option("--raw", help="One pass, no repair. Always answer.")] = False,
-    guess: Annotated[bool, Option("--guess", help="Always answer.")] = False,
+    guess: Annotated[
+        bool, Option("--guess", help="Always answer, even for a stranger or for other units.")
+    ] = False,
     threshold: Annotated[
         float | None, Option(metavar="X", help="Answer only from this score up.")
     ] = None,
@@ -65,6 +69,7 @@ def recall(
     ] = 0.0,
     encoding: options.TextEncoding = None,
     sheet: options.Sheet = None,
+    decimal: options.Decimal = None,
     seed: options.Seed = 0,
     activation: options.OwnActivation = None,
     force: options.Force = False,
@@ -80,66 +85,100 @@ def recall(
     from perceptron_cli import api
     from perceptron_cli.model.answers import AnswerPolicy
     from perceptron_cli.read.own_activation import attached
-    from perceptron_cli.read.source import TableOptions
-    from perceptron_cli.recalling import RecallOptions, recall_batches
+    from perceptron_cli.read.source import table_options
+    from perceptron_cli.recalling import RecallOptions
     from perceptron_cli.regression.regressor import Regressor
-    from perceptron_cli.show.terminal.answers import printer_for
-    from perceptron_cli.show.terminal.output import Reporter
-    from perceptron_cli.write.model_outputs import ModelOutputs
 
     options.check_plot(plot, force, model, output, *cues)
     if output == STANDARD_INPUT and (as_json or brief):
         raise InputError("-o - prints the table of answers, so leave out --json and --brief.")
     loaded = attached(api.load(model), activation)
-    policy = AnswerPolicy(raw, guess, threshold)
-    recall_options = RecallOptions(
-        policy=policy,
-        table=TableOptions(encoding=encoding, sheet=sheet),
+    how = RecallOptions(
+        policy=AnswerPolicy(raw, guess, threshold),
+        table=table_options(encoding=encoding, sheet=sheet, decimal=decimal),
         top=top or 0,
         noise=noise,
         seed=seed,
         explain=explain,
     )
+    where = Destinations(
+        output=output,
+        sort_into=sort_into,
+        plot=plot,
+        clean=clean,
+        probabilities=probabilities,
+        as_json=as_json,
+        brief=brief,
+        force=force,
+        input_files=[str(model), *cues],
+    )
     if isinstance(loaded, Regressor):
-        from perceptron_cli.cli.estimates import OUTPUT_SUFFIXES, recall_numbers
-        from perceptron_cli.regression.recalling import refuse_options_for_names
-        from perceptron_cli.write.safeguards import check_output
+        raise typer.Exit(_recall_numbers(loaded, cues, how, where))
+    raise typer.Exit(_recall_names(loaded, cues, how, where))
 
-        refuse_options_for_names(sort_into=sort_into, clean=clean, probabilities=probabilities)
-        path = None if output is None else Path(output)
-        if path and output != STANDARD_INPUT:
-            check_output(path, OUTPUT_SUFFIXES, [str(model), *cues], force)
-        raise typer.Exit(
-            recall_numbers(
-                loaded, cues, recall_options, output=path, plot=plot, as_json=as_json, brief=brief
-            )
-        )
 
-    if probabilities:
-        _check_probabilities(loaded, output)
-    outputs = ModelOutputs(loaded, clean)
-    file_writers: list[AnswerWriter] = []
-    if output is not None:
+class Destinations(NamedTuple):
+    """The options that say where the answers go."""
+
+    output: str | None
+    sort_into: Path | None
+    plot: Path | None
+    clean: bool
+    probabilities: bool
+    as_json: bool
+    brief: bool
+    force: bool
+    input_files: list[str]  # No output may replace one of these.
+
+
+def _recall_names(
+    model: "Model", cues: list[str], how: "RecallOptions", where: Destinations
+) -> int:
+    from perceptron_cli.recalling import recall_batches
+    from perceptron_cli.show.terminal.answers import printer_for
+    from perceptron_cli.write.model_outputs import ModelOutputs
+
+    if where.probabilities:
+        _check_probabilities(model, where.output)
+    outputs = ModelOutputs(model, where.clean)
+    writers: list[AnswerWriter] = []
+    if where.output is not None:
         from perceptron_cli.write.outputs import output_writer
 
-        file_writers.append(
-            output_writer(output, [str(model), *cues], force, outputs, probabilities)
+        writers.append(
+            output_writer(
+                where.output, where.input_files, where.force, outputs, where.probabilities
+            )
         )
-    if sort_into:
+    if where.sort_into:
         from perceptron_cli.write.sorting import Sorter
 
-        file_writers.append(Sorter(sort_into))
-    if plot:
-        file_writers.append(_plot_writer(plot, outputs, recall_options))
-    if output == STANDARD_INPUT:  # The table of answers takes the place of the usual lines.
-        printer = file_writers.pop(0)
-    else:
-        printer = printer_for(cues, outputs, as_json=as_json, brief=brief)
+        writers.append(Sorter(where.sort_into))
+    if where.plot:
+        writers.append(_plot_writer(where.plot, outputs, how))
+    printer = printer_for(cues, outputs, as_json=where.as_json, brief=where.brief)
+    return _deliver(partial(recall_batches, model, cues, how), writers, printer, where)
 
-    with Reporter() as reporter:
-        batches = recall_batches(loaded, cues, recall_options, reporter)
-        code = _deliver(batches, file_writers, printer, reporter)
-    raise typer.Exit(code)
+
+def _recall_numbers(
+    model: "Regressor", cues: list[str], how: "RecallOptions", where: Destinations
+) -> int:
+    from perceptron_cli.regression.recalling import estimate_batches, refuse_options_for_names
+    from perceptron_cli.show.terminal.numbers import EstimatePrinter
+    from perceptron_cli.write.outputs import estimate_writer
+
+    refuse_options_for_names(
+        sort_into=where.sort_into, clean=where.clean, probabilities=where.probabilities
+    )
+    writers: list[EstimateWriter] = []
+    if where.output is not None:
+        writers.append(estimate_writer(where.output, where.input_files, where.force))
+    if where.plot:
+        from perceptron_cli.show.plots.numbers import EstimatePlot
+
+        writers.append(EstimatePlot(where.plot, model))
+    printer = EstimatePrinter(as_json=where.as_json, brief=where.brief)
+    return _deliver(partial(estimate_batches, model, cues, how), writers, printer, where)
 
 
 def _plot_writer(path: Path, outputs: "ModelOutputs", asked: "RecallOptions") -> "AnswerWriter":
@@ -167,31 +206,33 @@ def _check_probabilities(model: "Model", output: str | None) -> None:
 
 
 def _deliver(
-    batches: "Iterable[AnsweredBatch | BadCue]",
-    file_writers: "list[AnswerWriter]",
-    printer: "AnswerWriter",
-    reporter: "Reporter",
+    answer: "Callable[[Listener], Iterable[Batch | BadCue]]",
+    file_writers: "list[Writer[Batch]]",
+    printer: "Writer[Batch]",
+    where: Destinations,
 ) -> int:
     """Give every answer to every writer. Return 2 if a cue is bad, or else 1 if one is unknown."""
-    from perceptron_cli.show.terminal.output import on_terminal
+    from perceptron_cli.show.terminal.output import Reporter, on_terminal
 
+    if where.output == STANDARD_INPUT:  # The table of answers takes the place of the usual lines.
+        printer, *file_writers = file_writers
     writers = [*file_writers, printer]
     code = 0
-    for batch in batches:
-        if isinstance(batch, BadCue):
-            reporter.error(str(batch))
-            for writer in writers:
-                writer.write_error(batch)
-            code = 2
-        else:
-            if on_terminal():
-                reporter.clear()
-            for writer in writers:
-                writer.write(batch)
-            if not batch.one_for_each_cue().arrays.known.all():
-                code = max(code, 1)
-        if not file_writers:  # If nobody reads the answers, no work is left.
-            exit_if_stdout_closed()
-    for writer in writers:
-        writer.finish()
+    with Reporter() as reporter:
+        for batch in answer(reporter):
+            if isinstance(batch, BadCue):
+                reporter.error(str(batch))
+                for writer in writers:
+                    writer.write_error(batch)
+                code = 2
+            else:
+                if on_terminal():
+                    reporter.clear()
+                for writer in writers:
+                    writer.write(batch)
+                code = max(code, int(batch.has_unknown_cue))
+            if not file_writers:  # If nobody reads the answers, no work is left.
+                exit_if_stdout_closed()
+        for writer in writers:
+            writer.finish()
     return code

@@ -26,8 +26,10 @@ def store(
     label: options.Label = None,
     task: options.Task = None,
     ignore: options.Ignore = None,
+    use: options.Use = None,
     encoding: options.TextEncoding = None,
     sheet: options.Sheet = None,
+    decimal: options.Decimal = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
@@ -61,8 +63,10 @@ def store(
             label=label,
             task=task,
             ignore=ignore or (),
+            use=use or (),
             encoding=encoding,
             sheet=sheet,
+            decimal=decimal,
             seed=seed,
             listener=listener,
         )

@@ -32,6 +32,7 @@ def trace(
     ignore: options.Ignore = None,
     encoding: options.TextEncoding = None,
     sheet: options.Sheet = None,
+    decimal: options.Decimal = None,
     plot: options.Film = None,
     force: options.Force = False,
     as_json: options.Json = False,
@@ -43,7 +44,7 @@ def trace(
 
     Example: perceptron trace and.csv --weights 0.3,-0.1 --bias -0.2 --rate 0.1
     """
-    from perceptron_cli.read.source import TableOptions
+    from perceptron_cli.read.source import table_options
     from perceptron_cli.read.tables.exercise import read_exercise
     from perceptron_cli.show.terminal import traces as show
     from perceptron_cli.show.terminal.output import Reporter
@@ -53,8 +54,10 @@ def trace(
     checks.one_of(**{"bias": bias, "no-bias": no_bias})
     checks.number("--at-zero", at_zero, -1, 1)
     options.check_plot(plot, force, table, film=True)
-    table_options = TableOptions(label=label, ignore=ignore or (), encoding=encoding, sheet=sheet)
-    input_names, rows, targets, labels = read_exercise(table, table_options, Reporter())
+    how = table_options(
+        label=label, ignore=ignore or (), encoding=encoding, sheet=sheet, decimal=decimal
+    )
+    input_names, rows, targets, labels = read_exercise(table, how, Reporter())
 
     start, learning_rate = tracing.starting(len(input_names), weights, bias, rate)
     rule = tracing.Rule(

@@ -40,8 +40,10 @@ def train(
     label: options.Label = None,
     task: options.Task = None,
     ignore: options.Ignore = None,
+    use: options.Use = None,
     encoding: options.TextEncoding = None,
     sheet: options.Sheet = None,
+    decimal: options.Decimal = None,
     seed: Annotated[
         int | None,
         Option(
@@ -92,8 +94,10 @@ def train(
             label=label,
             task=task,
             ignore=ignore or (),
+            use=use or (),
             encoding=encoding,
             sheet=sheet,
+            decimal=decimal,
             seed=seed,
             listener=listener,
         )

@@ -1,5 +1,6 @@
 """An encoding turns values as they were read into inputs. Examples and cues both go through it."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import ClassVar, Self
 
@@ -41,7 +42,12 @@ class Encoding(ABC):
         """Mark the inputs in which there is nothing to name."""
         return np.zeros(len(inputs), bool)
 
-    def check_scale(self, values: Array, name: str) -> None:  # noqa: B027
+    @property
+    def value_count(self) -> int:
+        """How many numbers one example or cue has, before it is encoded."""
+        return math.prod(self.shape)
+
+    def check_units(self, values: Array, file: str) -> None:  # noqa: B027
         """Refuse values that are plainly in other units than the model's own were."""
 
     def input_names(self) -> list[str]:

@@ -1,60 +1,48 @@
-"""What it takes to find a model's columns again in another table."""
+"""What it takes to find a model's columns in another table, and to read them in the same way."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from perceptron_cli.inputs.columns import COLUMN_TYPES, Column
 from perceptron_cli.saved import Json, Saved, need
 
 
-class Column(NamedTuple):
-    """Numbers become one input. Text is read as its place in `values`, and each gets an input."""
+class Notation(NamedTuple):
+    """What is known of how a table writes numbers. It settles what 1,234 and 1.234 mean."""
 
-    name: str
-    position: int  # in its file, from 0
-    values: Sequence[str] | None = None
-    dates: str | None = None  # the order of day, month and year, if it holds dates
-
-    @property
-    def inputs(self) -> int:
-        return 1 if self.values is None else len(self.values)
-
-    def saved(self) -> Json:
-        return {
-            "name": self.name,
-            "position": self.position,
-            "values": self.values,
-            "dates": self.dates,
-        }
-
-    @classmethod
-    def restored(cls, saved: Saved) -> "Column":
-        values = saved.each("values", str) if saved.has("values") else None
-        need((dates := saved.optional("dates", str)) in (None, "ymd", "dmy", "mdy"), "dates")
-        return cls(saved.get("name", str), saved.get("position", int), values, dates)
+    decimal_mark: str | None = None
+    has_groups: bool = False  # The other mark is known to stand between the thousands.
 
 
 class Heading(NamedTuple):
     columns: Sequence[Column]  # the inputs
     label: Column | None  # None if the labels were in another file
     header: Sequence[str]  # empty if the table had none
-    width: int  # its number of columns
-    decimal: str | None  # its decimal mark, if it showed one
+    width: int  # the table's number of columns
+    notation: Notation
 
     def saved(self) -> Json:
-        columns = {
-            "columns": [c.saved() for c in self.columns],
+        return {
+            "columns": [{"kind": column.kind, **column.saved()} for column in self.columns],
             "label": self.label and self.label.saved(),
+            "header": self.header,
+            "width": self.width,
+            "decimal": self.notation.decimal_mark,
+            "digit_groups": self.notation.has_groups,
         }
-        return {**columns, "header": self.header, "width": self.width, "decimal": self.decimal}
 
     @classmethod
     def restored(cls, saved: Saved) -> "Heading | None":
         if not saved.fields.get("columns"):
             return None
-        header, width = saved.each("header", str), saved.get("width", int)
-        columns = [Column.restored(part) for part in saved.parts("columns")]
+        columns = [
+            COLUMN_TYPES[part.get("kind", str)].restored(part) for part in saved.parts("columns")
+        ]
         label = Column.restored(saved.part("label")) if saved.has("label") else None
-        places = range(min(len(header) or width, width))
-        need(all(column.position in places for column in (*columns, label) if column), "columns")
-        need((decimal := saved.optional("decimal", str)) in (None, ".", ","), "decimal mark")
-        return cls(columns, label, header, width, decimal)
+        header = saved.each("header", str)
+        width = saved.get("width", int)
+        positions = range(min(len(header), width) if header else width)
+        need(all(column.position in positions for column in (*columns, label) if column), "columns")
+        notation = Notation(saved.optional("decimal", str), saved.get("digit_groups", bool))
+        need(notation.decimal_mark in (None, ".", ","), "decimal mark")
+        return cls(columns, label, header, width, notation)

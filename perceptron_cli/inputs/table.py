@@ -1,152 +1,247 @@
 """The encoding of columns: a table's, or those of an array of examples."""
 
 from collections.abc import Sequence
-from typing import Self
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
 from perceptron_cli.core.patterns import Array, Shape, blocks, distinct
 from perceptron_cli.core.threads import threaded_maths
-from perceptron_cli.errors import InputError, counted
+from perceptron_cli.errors import counted
+from perceptron_cli.inputs.columns import Column, NumberColumn, TextColumn, value_spans
 from perceptron_cli.inputs.encoding import Encoding
-from perceptron_cli.inputs.heading import Column, Heading
+from perceptron_cli.inputs.heading import Heading
+from perceptron_cli.inputs.units import StoredSizes
 from perceptron_cli.saved import Json, Saved, need
 
-FARTHEST = 1e6  # standard deviations, so that float32 cannot overflow
-LONG_TAIL = 12  # median deviations of a column's distinct values. A bell curve ends at about 5
+FARTHEST = 1e6  # An input is clipped at so many standard deviations, so float32 cannot overflow.
+# A stored value is at most so many scales from the mean, so that a rare one cannot dwarf the rest.
+FARTHEST_STORED = 10
+LONG_TAIL = 12  # median deviations of a column's distinct values. A bell curve ends at about 5.
 KNOTS = 33
-OTHER_SCALE = 30  # times larger or smaller than the model's own numbers
+KNOT_SAMPLE = 2000
+FEWEST_GAPS = 2  # With so many gaps, a column gets an input for "missing".
+CACHED_NUMBERS = 2**18
 
 
+class InputMap(NamedTuple):
+    """How a row of V values becomes N inputs, before they are standardised."""
+
+    names: list[str]
+    owners: Array  # (N,): the column that each input belongs to
+    sources: Array  # (N,): the value that it is made of
+    codes: Array  # (N,): the code that it tests that value for, or NaN if it tests for none
+    tests_gap: Array  # (N,): whether it is 1 for a missing value, and else 0
+
+    @classmethod
+    def of(cls, columns: Sequence[Column], with_gaps: Sequence[int]) -> "InputMap":
+        """The columns whose indices are in `with_gaps` get an input for "missing", at the end."""
+        spans = value_spans(columns)
+        inputs = [
+            (own.name, owner, spans[owner].start + own.value, own.code)
+            for owner, column in enumerate(columns)
+            for own in column.inputs()
+        ]
+        ordinary = len(inputs)
+        inputs += [(f"{columns[at].name} missing", at, spans[at].start, None) for at in with_gaps]
+        names, owners, sources, codes = zip(*inputs, strict=True)
+        tests_gap = np.arange(len(inputs)) >= ordinary
+        return cls(
+            list(names), np.array(owners), np.array(sources), np.array(codes, float), tests_gap
+        )
+
+    def apply(self, values: Array, part: slice, order: Literal["C", "F"]) -> Array:
+        """Return some of the inputs, in this memory order. A missing number stays NaN."""
+        sources, codes, tests_gap = self.sources[part], self.codes[part], self.tests_gap[part]
+        tests_code = ~np.isnan(codes)
+        if not (tests_code.any() or tests_gap.any()):
+            # Each input is a value of its own, as pixels are, and a slice is much faster to copy.
+            return values[:, sources[0] : sources[-1] + 1].astype(float, order)
+        inputs = values[:, sources].astype(float, order, copy=False)
+        np.copyto(inputs, inputs == codes, where=tests_code)
+        inputs[:, tests_gap] = np.isnan(inputs[:, tests_gap])
+        return inputs
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
 class Table(Encoding):
-    """Columns (M, C), each brought to (x - mean) / scale. A gap, which is NaN, gets the mean.
+    """Each input is brought to (x - mean) / scale, and a missing number gets the mean.
 
-    A column with outliers or a long tail is first replaced by its place among its `knots`, which
-    are quantiles. A constant column has a scale of 0, and gives 0 whatever a cue holds. The columns
-    of an array have no heading.
+    An input with outliers or a long tail is first replaced by its place among its `knots`, which
+    are quantiles. A constant input has a scale of 0, and gives 0 whatever a cue holds.
     """
 
     kind = "table"
 
-    def __init__(
-        self, mean: Array, scale: Array, knots: dict[int, Array], heading: Heading | None
-    ) -> None:
-        self.mean = mean
-        self.scale = scale
-        self.knots = knots
-        self.heading = heading
-        self.columns = heading.columns if heading else number_columns(len(mean))
-        self.shape = mean.shape
-        self.sources, self.wanted = _input_sources(self.columns)
+    heading: Heading | None  # The columns of an array have none.
+    with_gaps: Sequence[int]  # the columns that have an input for "missing"
+    mean: Array  # (N,)
+    scale: Array  # (N,)
+    knots: dict[int, Array]
+    ranges: Array | None  # (2, V): the least and greatest stored values. Early models lack them.
+    sizes: StoredSizes
+
+    def __post_init__(self) -> None:
+        self.shape = self.mean.shape
+
+    @cached_property
+    def columns(self) -> Sequence[Column]:
+        return _columns(self.heading, len(self.mean) - len(self.with_gaps))
+
+    @cached_property
+    def input_map(self) -> InputMap:
+        return InputMap.of(self.columns, self.with_gaps)
+
+    @property
+    def value_count(self) -> int:
+        return len(self.sizes.smallest)
+
+    @property
+    def has_text(self) -> bool:
+        return any(isinstance(column, TextColumn) for column in self.columns)
 
     @property
     def description(self) -> str:
         text = counted(len(self.mean), "number")
-        if self.heading:
-            text += f", from {counted(len(self.columns), 'column')}"
-        if self.knots:
-            text += f" ({len(self.knots):,} by rank)"
-        return text
+        return f"{text}, from {counted(len(self.columns), 'column')}" if self.heading else text
 
     @classmethod
     def fitted(cls, values: Array, heading: Heading | None = None) -> "Table":
         """Return the encoding that standardises these values."""
-        columns = heading.columns if heading else number_columns(values.shape[1])
-        sources, wanted = _input_sources(columns)
-        (mean, scale), knots = np.zeros((2, len(sources))), {}
+        columns = _columns(heading, values.shape[1])
+        gaps = (
+            np.isnan(values).sum(axis=0) if values.dtype.kind == "f" else np.zeros(values.shape[1])
+        )
+        spans = value_spans(columns)
+        with_gaps = [at for at, span in enumerate(spans) if gaps[span.start] >= FEWEST_GAPS]
+        input_map = InputMap.of(columns, with_gaps)
+        mean, scale = np.zeros((2, len(input_map.names)))
+        knots = {}
 
         def measure(part: slice) -> None:
-            block = _spread(values, sources[part], wanted[part], "F")
-            for place, given in enumerate(block.T, part.start):
-                given = given[~np.isnan(given)] if np.isnan(given.min()) else given
-                low, high = (given.min(), given.max()) if len(given) else (0, 0)
-                if len(own := _knots(given, low, high)):
-                    knots[place], given, low, high = own, _ranked(given, own), 0, len(own) - 1
-                mean[place] = given.mean() if low < high else low
-                given -= mean[place]
-                deviation = (np.dot(given, given) / max(len(given), 1)) ** 0.5
-                # A value that is nearly always the same must not dwarf the rest when it differs.
-                scale[place] = max(deviation, (high - mean[place]) / 10, (mean[place] - low) / 10)
+            for at, column in enumerate(input_map.apply(values, part, "F").T, part.start):
+                mean[at], scale[at], own_knots = _measures(column)
+                if own_knots is not None:
+                    knots[at] = own_knots
 
-        threaded_maths(measure, list(blocks(len(sources), len(values), 2**18)))
-        return cls(mean, scale, dict(sorted(knots.items())), heading)
+        threaded_maths(measure, list(blocks(len(mean), len(values), CACHED_NUMBERS)))
+        ranges = np.nan_to_num(np.array([np.fmin.reduce(values), np.fmax.reduce(values)], float))
+        return cls(
+            heading=heading,
+            with_gaps=with_gaps,
+            mean=mean,
+            scale=scale,
+            knots=dict(sorted(knots.items())),
+            ranges=ranges,
+            sizes=StoredSizes.of(values, ranges),
+        )
 
     def encode(self, values: Array) -> Array:
         inputs = np.empty((len(values), len(self.mean)), np.float32)
         gains = 1 / np.where(self.scale > 0, self.scale, np.inf)
 
         def fill(part: slice) -> None:
-            block = _spread(values[part], self.sources, self.wanted, "C")
-            for place, knots in self.knots.items():
-                block[:, place] = _ranked(block[:, place], knots)
+            block = self.input_map.apply(values[part], slice(None), "C")
+            for at, knots in self.knots.items():
+                block[:, at] = _ranked(block[:, at], knots)
             block -= self.mean
             block *= gains
             np.copyto(block, 0, where=np.isnan(block))
             np.clip(block, -FARTHEST, FARTHEST, out=inputs[part])
 
-        threaded_maths(fill, list(blocks(len(values), len(self.mean), 2**19)))
+        threaded_maths(fill, list(blocks(len(values), len(self.mean), CACHED_NUMBERS)))
         return inputs
 
     def extremes(self) -> tuple[Array, Array]:
-        """A number goes one deviation from its mean, and text to its first or last value."""
+        """A number goes one deviation from its mean, and text to its first or last choice."""
         ends = np.array([self.mean - self.scale, self.mean + self.scale])
-        for place, knots in self.knots.items():
-            ends[:, place] = np.interp(ends[:, place], np.arange(len(knots)), knots)
-        low, high = np.zeros((2, len(self.columns)))
-        low[self.sources] = np.where(self.wanted < 0, ends[0], 0)
-        high[self.sources] = np.where(self.wanted < 0, ends[1], self.wanted)
+        for at, knots in self.knots.items():
+            ends[:, at] = np.interp(ends[:, at], np.arange(len(knots)), knots)
+        low, high = np.zeros((2, self.value_count))
+        for owner, span in enumerate(value_spans(self.columns)):
+            column = self.columns[owner]
+            if isinstance(column, TextColumn):
+                high[span] = 1 if column.separator else len(column.choices) - 1
+            else:
+                low[span], high[span] = ends[:, np.argmax(self.input_map.owners == owner)]
         return low, high
 
-    def check_scale(self, values: Array, name: str) -> None:
-        plain = (self.wanted < 0) & (self.scale > 0)
-        plain[list(self.knots)] = False
-        sizes = np.abs(
-            np.nan_to_num(values[:: len(values) // 500 + 1, self.sources[plain]].astype(float))
-        )
-        own = (np.abs(self.mean) + self.scale)[plain]
-        ratios = np.sort((sizes / own)[sizes > 0])
-        if len(ratios) < 8 or sizes.any(axis=0).sum() < 2:  # so few numbers may just be unusual
-            return
-        if (
-            ratios[9 * len(ratios) // 10] < 1 / OTHER_SCALE
-            or ratios[len(ratios) // 4] > OTHER_SCALE
-        ):
-            raise InputError(
-                f"{name} is on another scale than the model: its numbers reach {sizes.max():.3g}, "
-                f"and the model's own about {own.max():.3g}. Give them in the same units."
-            )
+    def check_units(self, values: Array, file: str) -> None:
+        self.sizes.check(values, self.columns, file)
 
     def input_names(self) -> list[str]:
-        return [f"{c.name} {value}".strip() for c in self.columns for value in c.values or [""]]
+        return self.input_map.names
 
     def saved(self) -> Json:
-        fields: Json = {"mean": self.mean, "scale": self.scale}
-        fields["ranked"] = [
-            {"input": p, "knots": knots.tolist()} for p, knots in self.knots.items()
-        ]
-        return fields
+        return {
+            "with_gaps": self.with_gaps,
+            "mean": self.mean,
+            "scale": self.scale,
+            "ranked": [{"input": at, "knots": own.tolist()} for at, own in self.knots.items()],
+            "ranges": self.ranges,
+            "sizes": self.sizes.saved(),
+        }
 
     @classmethod
     def restored(cls, saved: Saved, shape: Shape) -> Self:
         (inputs,) = shape
-        mean, scale = saved.floats("mean", inputs), saved.floats("scale", inputs)
+        fields: dict[str, Any] = {key: saved.floats(key, inputs) for key in ("mean", "scale")}
+        heading = Heading.restored(saved)
+        with_gaps = saved.each("with_gaps", int)
+        value_count = value_spans(_columns(heading, inputs - len(with_gaps)))[-1].stop
         knots = {
-            p.get("input", int): np.array(p.each("knots", float)) for p in saved.parts("ranked")
+            part.get("input", int): np.array(part.each("knots", float))
+            for part in saved.parts("ranked")
         }
-        need(all(place in range(inputs) and len(own) for place, own in knots.items()), "ranks")
-        table = cls(mean, scale, knots, Heading.restored(saved))
-        need(len(table.sources) == inputs, "columns")
+        need(all(at in range(inputs) and len(own) for at, own in knots.items()), "ranks")
+        table = cls(
+            heading=heading,
+            with_gaps=with_gaps,
+            knots=knots,
+            ranges=saved.floats("ranges", 2, value_count) if saved.has("ranges") else None,
+            sizes=StoredSizes.restored(saved.part("sizes"), value_count),
+            **fields,
+        )
+        need(len(table.input_map.names) == inputs, "columns")
         return table
 
 
-def _knots(column: Array, low: float, high: float) -> Array:
-    """Return quantiles of a column that has outliers or a long tail, and none for any other."""
-    sample = np.sort(np.append(column[:: len(column) // 2000 + 1], [low, high]))
+def _columns(heading: Heading | None, array_width: int) -> Sequence[Column]:
+    if heading:
+        return heading.columns
+    return [NumberColumn(str(position), position) for position in range(array_width)]
+
+
+def _measures(column: Array) -> tuple[float, float, Array | None]:
+    """Return an input's mean and scale, and its knots if it is to be ranked."""
+    given = column[~np.isnan(column)] if np.isnan(column.min()) else column
+    if not len(given):
+        return 0, 0, None
+    low, high = given.min(), given.max()
+    if low == high:
+        return low, 0, None
+    knots = _knots(given, low, high)
+    if knots is not None:
+        given = _ranked(given, knots)
+        low, high = 0, len(knots) - 1
+    mean = given.mean()
+    given -= mean
+    deviation = (np.dot(given, given) / len(given)) ** 0.5
+    farthest = max(high - mean, mean - low)
+    return mean, max(deviation, farthest / FARTHEST_STORED), knots
+
+
+def _knots(column: Array, low: float, high: float) -> Array | None:
+    """Return quantiles of a column if it has outliers or a long tail."""
+    sample = np.sort(np.append(column[:: len(column) // KNOT_SAMPLE + 1], [low, high]))
     values = distinct(sample)
     middle = values[len(values) // 2]
     deviation = np.sort(np.abs(values - middle))[len(values) // 2]
     if max(high - middle, middle - low) <= LONG_TAIL * deviation:
-        return np.zeros(0)
+        return None
+    # Where most rows share one value, the quantiles of the distinct values still cover the rest.
     shares = np.linspace(0, 1, KNOTS)
     quantiles = [some[(shares * (len(some) - 1)).astype(int)] for some in (sample, values)]
     return distinct(np.array(quantiles))
@@ -154,24 +249,3 @@ def _knots(column: Array, low: float, high: float) -> Array:
 
 def _ranked(column: Array, knots: Array) -> Array:
     return np.asarray(np.interp(column, knots, np.arange(len(knots))))
-
-
-def number_columns(count: int) -> list[Column]:
-    """Return the columns of an array."""
-    return [Column(str(place), place) for place in range(count)]
-
-
-def _input_sources(columns: Sequence[Column]) -> tuple[Array, Array]:
-    """Return each input's column, and the place of the text that it stands for, or else -1."""
-    sources = np.repeat(np.arange(len(columns)), [column.inputs for column in columns])
-    wanted = [-1 if c.values is None else place for c in columns for place in range(c.inputs)]
-    return sources, np.array(wanted)
-
-
-def _spread(values: Array, sources: Array, wanted: Array, order: "np._OrderKACF") -> Array:
-    """Return a column for each of these inputs, with 1 or 0 for text."""
-    text = wanted >= 0
-    # Where each input is a column of its own, as pixels are, a slice is much faster to copy.
-    columns = sources if text.any() else slice(sources[0], sources[-1] + 1)
-    block = values[:, columns].astype(float, order)
-    return np.where(text & ~np.isnan(block), block == wanted, block) if text.any() else block

@@ -1,6 +1,7 @@
 """What a model says of cues."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -11,6 +12,18 @@ from perceptron_cli.inputs.origin import Origin
 from perceptron_cli.model.reasons import Reason
 
 DECIMALS = 6  # of scores and probabilities
+JSON_KEYS = (
+    "cue",
+    "name",
+    "best",
+    "score",
+    "runner_up",
+    "runner_up_score",
+    "repaired",
+    "second_look",
+    "probability",
+    "box",
+)
 
 
 class AnswerPolicy(NamedTuple):
@@ -35,7 +48,8 @@ class Neighbour(NamedTuple):
     picture: Array
 
 
-class Answer(NamedTuple):
+@dataclass(slots=True)
+class Answer:
     """The answer for one cue, or for one face in it."""
 
     origin: Origin
@@ -50,6 +64,8 @@ class Answer(NamedTuple):
     top: Sequence[RankedName]  # as many of the best names as were asked for
     nearest: Sequence[Neighbour] = ()  # for a picture, if an explanation was asked for
     because: Sequence[Reason] = ()  # the same for a row
+    # The network's output R. Only the Python interface fills it in.
+    output: Array | None = field(default=None, compare=False, repr=False)
 
     @property
     def cue(self) -> str:
@@ -63,8 +79,7 @@ class Answer(NamedTuple):
 
     def summary(self) -> dict[str, Any]:
         """Return the facts that --json gives."""
-        facts = {"cue": self.cue, **self._asdict(), "box": self.box}
-        del facts["origin"], facts["top"], facts["nearest"], facts["because"]
+        facts = {key: getattr(self, key) for key in JSON_KEYS}
         if self.because:
             facts["because"] = [reason._asdict() for reason in self.because]
         if self.top:
@@ -98,7 +113,7 @@ class Answers(NamedTuple):
     features: Array | None = None  # the fixed layer's outputs for the cues
 
     def rows(self, start: int, stop: int) -> "Answers":
-        parts: list[Any] = [None if field is None else field[start:stop] for field in self]
+        parts: list[Any] = [None if array is None else array[start:stop] for array in self]
         return Answers(*parts)
 
     @property
@@ -109,9 +124,9 @@ class Answers(NamedTuple):
         """Put `new` answers in the place of these rows, or of those of them that are `accepted`."""
         taken = slice(None) if accepted is None else accepted
         changes = {}
-        for field in ("seen", "outputs", "scores", "known", "repaired", "second_look"):
-            changes[field] = getattr(self, field).copy()
-            changes[field][rows[taken]] = getattr(new, field)[taken]
+        for key in ("seen", "outputs", "scores", "known", "repaired", "second_look"):
+            changes[key] = getattr(self, key).copy()
+            changes[key][rows[taken]] = getattr(new, key)[taken]
         return self._replace(**changes)
 
     def under(self, policy: AnswerPolicy) -> "Answers":

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from perceptron_cli.core.patterns import Array
+from perceptron_cli.inputs.columns import value_spans
 from perceptron_cli.inputs.names import ABSENT
 from perceptron_cli.inputs.table import Table
 from perceptron_cli.listener import Listener
@@ -22,8 +23,8 @@ def column_importance(
     table = model.encoding
     if not isinstance(table, Table) or not table.heading:
         return []
-    width = values.shape[1]
-    count = min(MOST_ROWS, MOST_CELLS // width**2)
+    width = len(table.columns)
+    count = min(MOST_ROWS, MOST_CELLS // (width * values.shape[1]))
     if count < LEAST_ROWS:
         listener.note(f"{width:,} columns are too many to rank.")
         return []
@@ -37,9 +38,9 @@ def column_importance(
 
     unshuffled = accuracy(sample)
     drops = []
-    for place in range(width):
+    for place, span in enumerate(value_spans(table.columns)):
         shuffled = sample.copy()
-        shuffled[:, place] = rng.permutation(sample[:, place])
+        shuffled[:, span] = rng.permutation(sample[:, span])
         drops.append(unshuffled - accuracy(shuffled))
         listener.progress("Shuffling", place + 1, width)
     ranking = sorted(range(width), key=lambda place: -drops[place])

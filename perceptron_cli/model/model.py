@@ -109,7 +109,11 @@ class Model(ABC):
         """Return how the columns of some rows raise or lower the score of each one's best name."""
         assert isinstance(self.encoding, Table)
         best = np.arange(len(answers.known)), answers.best
-        return reasons(self.encoding, answers.cues, lambda rows: self.one_pass(rows).scores[best])
+
+        def best_scores(inputs: Array) -> Array:
+            return np.asarray(self.targets.scores(self.signals(self.fixed.run(inputs)))[best])
+
+        return reasons(self.encoding, answers.cues, best_scores)
 
     def one_pass(self, cues: Array) -> Answers:
         """Return what one pass through the network says of each cue."""
@@ -213,6 +217,9 @@ class Model(ABC):
             "ridge": self.outcome.ridge,
             "held_out_accuracy": held_out.overall if held_out else None,
         }
+        if isinstance(self.encoding, Table) and self.encoding.heading:
+            in_order = sorted(self.encoding.columns, key=lambda column: column.position)
+            facts["columns"] = [{"name": own.name, "type": own.kind} for own in in_order]
         if training := self.outcome.training:
             facts["epochs"] = len(training.curve)
             facts["ending"] = training.ending

@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.inputs.heading import Column
+from perceptron_cli.inputs.columns import Column, value_spans
 from perceptron_cli.inputs.table import Table
 
 MOST_REASONS = 8
 WORDED_REASONS = 3
-SECONDS_IN_A_DAY = 86_400
 
 
 class Reason(NamedTuple):
@@ -32,28 +31,25 @@ def in_words(because: Sequence[Reason]) -> str:
 
 
 def reasons(table: Table, values: Array, output: Callable[[Array], Array]) -> list[list[Reason]]:
-    """Return each row's strongest reasons. `output` gives a number for each of such rows."""
-    as_given = output(values)
-    effects: Array = np.empty(values.shape)
-    changed = values.astype(float)
-    for place in range(values.shape[1]):
-        changed[:, place] = np.nan  # The encoding fills a gap with the column's mean.
-        effects[:, place] = as_given - output(changed)
-        changed[:, place] = values[:, place]
+    """Return each row's strongest reasons. `output` gives a number for each row of inputs."""
+    inputs = table.encode(values)
+    as_given = output(inputs)
+    effects: Array = np.empty((len(values), len(table.columns)))
+    for owner in range(len(table.columns)):
+        own = table.input_map.owners == owner
+        kept = inputs[:, own]
+        inputs[:, own] = 0  # A standardised input's average is 0.
+        effects[:, owner] = as_given - output(inputs)
+        inputs[:, own] = kept
+
+    spans = value_spans(table.columns)
     strongest = np.argsort(-np.abs(effects), axis=1, kind="stable")[:, :MOST_REASONS].tolist()
     return [
-        [_reason(table.columns[place], row[place], own[place]) for place in places]
-        for row, own, places in zip(values, effects, strongest, strict=True)
+        [_reason(table.columns[at], row[spans[at]], own_effects[at]) for at in owners]
+        for row, own_effects, owners in zip(values, effects, strongest, strict=True)
     ]
 
 
-def _reason(column: Column, cell: float, effect: float) -> Reason:
-    value: str | float | None = float(cell)
-    if np.isnan(cell):
-        value = None
-    elif column.values is not None:
-        value = column.values[int(cell)]
-    elif column.dates:
-        moment = np.datetime64(round(cell * SECONDS_IN_A_DAY), "s")
-        value = str(np.datetime_as_string(moment, "auto"))
-    return Reason(column.name, value, float(f"{effect:z.5g}"))
+def _reason(column: Column, values: Array, effect: float) -> Reason:
+    cell = None if np.isnan(values[0]) else column.cell(values)
+    return Reason(column.name, cell, float(f"{effect:z.5g}"))

@@ -51,6 +51,10 @@ class Targets(ABC):
         """Return each output's mean distance from its card in grey levels, if outputs are cards."""
         return []
 
+    def for_users(self, outputs: Array) -> Array:
+        """Return some cues' outputs as numbers, or as pictures in grey levels if they are cards."""
+        return outputs
+
     @abstractmethod
     def scores(self, signals: Signals) -> Array:
         """Return (P, C): 1 for a stored cue's name, and near 0 for the others."""
@@ -170,7 +174,10 @@ class PatternUnits(Targets):
         return first_copies(self.given)
 
     def shown(self, outputs: Array, best: int) -> Array:
-        return to_grey(outputs.reshape(self.given.shape[1:])) if self.are_cards else outputs
+        return np.asarray(self.for_users(outputs[None])[0])
+
+    def for_users(self, outputs: Array) -> Array:
+        return to_grey(outputs.reshape(-1, *self.given.shape[1:])) if self.are_cards else outputs
 
 
 def _combined_weights(shares: Array, output: Layer) -> Array:

@@ -17,7 +17,14 @@ from perceptron_cli.inputs.names import natural_key
 from perceptron_cli.inputs.origin import Origin, RowOrigins
 from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.inputs.table import Table
+from perceptron_cli.listener import Listener
 from perceptron_cli.read import arrays
+from perceptron_cli.read.measurements import (
+    ToPredict,
+    check_target_count,
+    measurements,
+    note_rows_left_out,
+)
 from perceptron_cli.read.pictures.reading import fitted
 from perceptron_cli.read.source import Source, called
 
@@ -64,6 +71,27 @@ def from_arrays(
     return replace(examples, originals=source.originals or originals)
 
 
+def measurements_from_array(
+    inputs: Array, targets: ToPredict, name: str, encoding: Encoding | None, listener: Listener
+) -> Dataset:
+    """Return the rows that have a number."""
+    if inputs.ndim != 2:
+        raise InputError(
+            f"A number is predicted from rows (M, N), and {name} has the shape {inputs.shape}."
+        )
+    check_target_count(len(inputs), len(targets.numbers), name)
+    has_number = ~np.isnan(targets.numbers)
+    note_rows_left_out(has_number, RowOrigins(name, range(len(inputs))), targets.title, listener)
+    inputs = arrays.numbers(inputs, name)[has_number]
+    encoding = encoding or Table.fitted(inputs)
+    return measurements(
+        encoding,
+        array_rows(inputs, name, encoding),
+        targets._replace(numbers=targets.numbers[has_number]),
+        RowOrigins(name, np.flatnonzero(has_number)),
+    )
+
+
 def examples_of(
     encoding: Encoding, values: Array, names: list[str], codes: Array, origins: Sequence[Origin]
 ) -> Examples:
@@ -84,9 +112,9 @@ def array_rows(array: Array, name: str, encoding: Encoding) -> Array:
     arrays.numbers(array, name)
     if isinstance(encoding, Pictures):
         return encoding.as_cues(_eight_bit_pictures(array, name, encoding))
-    if isinstance(encoding, Table) and any(column.values for column in encoding.columns):
+    if isinstance(encoding, Table) and encoding.has_text:
         raise InputError(f"This model has columns of text, so it needs a table and not {name}.")
-    (size,) = encoding.shape
+    size = encoding.value_count
     if array.size != size and (array.ndim < 2 or array[0].size != size):
         raise InputError(f"{name} has the shape {array.shape}, but rows of {size} are needed.")
     if not encoding.heading:

@@ -37,6 +37,17 @@ class Cues(NamedTuple):
     sheet: "Sheet | None" = None  # the table that they are the rows of
 
 
+def in_stored_units(cues: Cues | BadCue, model: Model) -> Cues | BadCue:
+    """Return the cues, or an error in their place if they are in other units than the model's."""
+    if isinstance(cues, Cues):
+        file = cues.origins[0].file
+        try:
+            model.encoding.check_units(cues.values, file)
+        except InputError as error:
+            return BadCue(file, str(error))
+    return cues
+
+
 def read_cues(
     sources: Sequence[Given], model: Model, options: TableOptions, listener: Listener
 ) -> Iterator[Cues | BadCue]:
@@ -112,7 +123,6 @@ def _other_cues(source: Given, model: Model, options: TableOptions, listener: Li
 
         sheet, values = read_cue_table(data, name, options, model, listener)
         cues = Cues(RowOrigins(name, range(1, len(values) + 1)), values, sheet=sheet)
-    encoding.check_scale(cues.values, name)
     return cues
 
 

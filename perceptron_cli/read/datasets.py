@@ -12,12 +12,13 @@ from perceptron_cli.inputs.dataset import Dataset
 from perceptron_cli.inputs.encoding import Encoding
 from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.listener import Listener
-from perceptron_cli.read.array_sets import from_arrays
+from perceptron_cli.read.array_sets import from_arrays, measurements_from_array
 from perceptron_cli.read.arrays import loaded
-from perceptron_cli.read.measurements import measurements_from_array, numbers_in
+from perceptron_cli.read.measurements import ToPredict
 from perceptron_cli.read.pictures.folders import SUFFIXES
 from perceptron_cli.read.pictures.sets import read_folders
 from perceptron_cli.read.source import Given, Source, Tabular, called
+from perceptron_cli.read.targets import read_targets
 
 
 def read_dataset(
@@ -37,11 +38,11 @@ def read_dataset(
     elif isinstance(held := loaded(inputs), Tabular):
         from perceptron_cli.read.table_sets import from_table
 
-        data = from_table(held, source, encoding, listener)
+        data = from_table(held, source, encoding, known, listener)
     else:
-        data = _from_array(held, source, encoding, listener)
+        data = _from_array(held, source, encoding, known, listener)
     if encoding:
-        encoding.check_scale(data.values, name)
+        encoding.check_units(data.values, name)
     if source.shape or source.binarize:
         if not isinstance(pictures := data.encoding, Pictures):
             raise InputError(f"--size and --binarize are for pictures, and {name} holds numbers.")
@@ -51,29 +52,22 @@ def read_dataset(
 
 
 def _from_array(
-    inputs: Array, source: Source, encoding: Encoding | None, listener: Listener
+    inputs: Array,
+    source: Source,
+    encoding: Encoding | None,
+    known: Sequence[str],
+    listener: Listener,
 ) -> Dataset:
-    targets = _array_targets(inputs, source, listener)
-    numbers = numbers_in(targets, source, encoding)
-    if numbers is None:
-        return from_arrays(inputs, targets, source, encoding)
     name = called(source.inputs, "inputs")
-    return measurements_from_array(inputs, numbers, name, encoding, listener)
+    if source.targets is None:
+        raise InputError(f"{name} is an array, so TARGETS must be an array or a table of labels.")
+    targets = read_targets(source, inputs, known, listener)
+    if isinstance(targets, ToPredict):
+        return measurements_from_array(inputs, targets, name, encoding, listener)
+    return from_arrays(inputs, targets, source, encoding)
 
 
 def _are_picture_files(inputs: Given) -> bool:
     if isinstance(inputs, np.ndarray):
         return inputs.ndim == 1 and bool(SUFFIXES.search(str(inputs[0])))
     return isinstance(inputs, str) and (is_folder(inputs) or bool(SUFFIXES.search(inputs)))
-
-
-def _array_targets(inputs: Array, source: Source, listener: Listener) -> Array:
-    name = called(source.inputs, "inputs")
-    if source.targets is None:
-        raise InputError(f"{name} is an array, so TARGETS must be an array or a table of labels.")
-    if isinstance(held := loaded(source.targets), Tabular):
-        from perceptron_cli.read.table_sets import targets_in
-
-        return targets_in(held, source, len(inputs), listener)
-    source.table.refuse(name)
-    return held

@@ -5,11 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from perceptron_cli import checks
 from perceptron_cli.core.patterns import Array, Shape
 from perceptron_cli.errors import InputError
 from perceptron_cli.inputs.originals import Original
 
 MEMORY_PIXELS = 256 * 256
+DECIMAL_MARKS = {"point": ".", "comma": ","}
 
 
 class Frame(NamedTuple):
@@ -25,6 +27,8 @@ Tabular = bytes | Frame  # a table, unless the bytes turn out to be something el
 class TableOptions(NamedTuple):
     label: str | None = None
     ignore: Sequence[str] = ()
+    use: Sequence[str] = ()
+    decimal: str | None = None  # "." or ","
     encoding: str | None = None  # of its text
     sheet: str | None = None
     task: str | None = None  # "classification" or "regression". It is for arrays too.
@@ -35,6 +39,32 @@ class TableOptions(NamedTuple):
             option for option, value in self._asdict().items() if value and option != "task"
         ]:
             raise InputError(f"--{given[0]} is for tables, and {name} is not one.")
+
+
+def table_options(
+    *,
+    label: object = None,
+    ignore: object = (),
+    use: object = (),
+    decimal: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    task: str | None = None,
+) -> TableOptions:
+    """Return the options as a user gave them, checked. A column may be a title or a number."""
+    return TableOptions(
+        label=None if label is None else str(label),
+        ignore=_column_list(ignore),
+        use=_column_list(use),
+        decimal=decimal and DECIMAL_MARKS[checks.choice("--decimal", decimal, *DECIMAL_MARKS)],
+        encoding=encoding,
+        sheet=sheet,
+        task=task and checks.choice("--task", task, "classification", "regression"),
+    )
+
+
+def _column_list(given: object) -> list[str]:
+    return [str(column) for column in (given if isinstance(given, list | tuple) else [given])]
 
 
 class Source(NamedTuple):
@@ -50,6 +80,12 @@ class Source(NamedTuple):
     adding: bool = False  # whether the pictures are to be added to an existing model
     name: str | None = None  # that of all the pictures, whatever their files are called
     originals: Sequence[Original] | None = None  # of an array that was made of Pillow images
+
+    def with_own_arrays(self) -> "Source":
+        """Copy any arrays, since a model keeps its data and the caller may go on to change them."""
+        inputs = self.inputs.copy() if isinstance(self.inputs, np.ndarray) else self.inputs
+        targets = self.targets.copy() if isinstance(self.targets, np.ndarray) else self.targets
+        return self._replace(inputs=inputs, targets=targets)
 
     def all_named(self, name: str) -> "Source":
         """Return the source with one name for all its pictures."""

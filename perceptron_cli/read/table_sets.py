@@ -1,14 +1,17 @@
-"""Turn a table of inputs, and perhaps another of labels or targets, into a dataset."""
+"""Turn a table of inputs, and perhaps another of labels or targets, into a dataset or into cues."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.errors import InputError, counted, listing
+from perceptron_cli.inputs.columns import Column, TextColumn
 from perceptron_cli.inputs.dataset import Dataset
 from perceptron_cli.inputs.encoding import Encoding
+from perceptron_cli.inputs.heading import Heading
 from perceptron_cli.inputs.origin import RowOrigins
 from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.inputs.table import Table
@@ -16,116 +19,57 @@ from perceptron_cli.listener import Listener
 from perceptron_cli.model.model import Model
 from perceptron_cli.read import arrays
 from perceptron_cli.read.array_sets import array_rows, examples_of, from_arrays
-from perceptron_cli.read.measurements import UNNAMED, measurements, numbers_in
+from perceptron_cli.read.measurements import (
+    ToPredict,
+    check_target_count,
+    measurements,
+    note_rows_left_out,
+)
 from perceptron_cli.read.source import Source, TableOptions, Tabular, called
-from perceptron_cli.read.tables.columns import refuse_shifted, row_ids
-from perceptron_cli.read.tables.labels import label_position, measured, position_of, read_labels
-from perceptron_cli.read.tables.reading import Read, open_sheet, read_known, read_new
-from perceptron_cli.read.tables.sheet import Sheet, Text
+from perceptron_cli.read.tables.cells import Distinct, Text, distinct_of
+from perceptron_cli.read.tables.labels import check_labels, label_position, read_label_column
+from perceptron_cli.read.tables.matching import position_of, positions_in, refuse_shifted
+from perceptron_cli.read.tables.reading import Rows, read_known, read_new, usable_positions
+from perceptron_cli.read.tables.sheet import Sheet, open_sheet
+from perceptron_cli.read.targets import read_targets
+
+SMALLEST_PICTURE_SIDE = 8
 
 
 def from_table(
-    raw: Tabular, source: Source, encoding: Encoding | None, listener: Listener
+    raw: Tabular,
+    source: Source,
+    encoding: Encoding | None,
+    known: Sequence[str],
+    listener: Listener,
 ) -> Dataset:
-    """Read a table for a model with this encoding, or for a new model."""
-    name = called(source.inputs, "inputs")
-    has_own_labels = source.targets is None
-    heading = encoding.heading if encoding else None
-    sheet = open_sheet(raw, name, source.table, heading, listener)
-    targets = None if source.targets is None else arrays.loaded(source.targets)
-    if isinstance(targets, Tabular):
-        targets = targets_in(targets, source, sheet.rows, listener, sheet)
-    numbers = None if targets is None else numbers_in(targets, source, encoding)
-    are_pairs = targets is not None and targets.ndim > 1 and numbers is None
-    if heading:
-        read = read_known(sheet, heading, source.table, has_own_labels, listener)
+    """Read a table for a model with this encoding and these names, or else for a new model."""
+    stored = encoding.heading if encoding else None
+    sheet = open_sheet(raw, called(source.inputs, "inputs"), source.table, stored, listener)
+    if source.targets is None:
+        label, targets = _own_targets(sheet, source.table, stored, known, listener)
+        given: Text | ToPredict | Array = targets
     else:
-        keep_column_order = bool(encoding or source.shape or are_pairs)
-        read = read_new(sheet, source.table, has_own_labels, keep_column_order, listener)
-    rows = np.arange(1, sheet.rows + 1)
-    sheet.close()
+        label, given = None, _given_targets(sheet, source, known, listener)
+    if not isinstance(given, np.ndarray):
+        sheet, given = _rows_with_a_label(sheet, given, listener)
 
-    if numbers is not None or read.numbers is not None:
-        read = read if numbers is None else read._replace(numbers=numbers)
-        return _measurements(read, source, encoding, listener)
-    if targets is not None and are_pairs:
-        data = from_arrays(plain_numbers(read, name), targets, source, encoding)
+    if stored:
+        rows = read_known(sheet, stored, listener)
     else:
-        labels = read.labels or _as_text(np.asarray(targets))
-        read, rows = _labelled_rows(read._replace(labels=labels), name, listener)
-        data = _examples(read, source, encoding, listener)
+        keep_order = bool(encoding or source.shape or isinstance(given, np.ndarray))
+        rows = read_new(sheet, source.table, label, listener, keep_order=keep_order)
+    origins = RowOrigins(sheet.name, sheet.row_numbers)
+    release_memory = sheet.cells[0].release_memory
+    del sheet  # Its cells take several times the memory of their values.
+    release_memory()
+
+    data = _dataset(rows, given, origins, source, encoding)
     if encoding is None:
-        data.encoding.heading = read.heading
-    return replace(data, origins=RowOrigins(name, rows))
-
-
-def _measurements(
-    read: Read, source: Source, encoding: Encoding | None, listener: Listener
-) -> Dataset:
-    assert read.numbers is not None
-    name = called(source.inputs, "inputs")
-    values = rows_for(read, name, encoding) if encoding and not encoding.heading else read.values
-    return measurements(
-        values,
-        read.numbers,
-        RowOrigins(name, range(1, len(values) + 1)),
-        encoding=encoding or Table.fitted(values, read.heading),
-        title=read.heading.label.name if read.heading.label else UNNAMED,
-        ids=read.ids,
-        listener=listener,
-    )
-
-
-def _labelled_rows(read: Read, name: str, listener: Listener) -> tuple[Read, Array]:
-    """Return the rows that have a label, and their numbers from 1."""
-    labels = read.labels
-    assert labels is not None
-    rows = np.arange(1, len(read.values) + 1)
-    if len(labels.codes) != len(rows):
-        raise InputError(
-            f"{name} has {counted(len(rows), 'row')}, but there are {len(labels.codes):,} labels."
-        )
-    if "" not in labels.values:
-        return read, rows
-    labelled = labels.codes != labels.values.index("")
-    if not labelled.any():
-        raise InputError(f"No row of {name} has a label. Choose its column with --label.")
-    unlabelled = rows[~labelled].tolist()
-    listener.note(
-        f"Left out {counted(len(unlabelled), 'row')} with no label: {listing(unlabelled)}."
-    )
-    read = read._replace(
-        values=read.values[labelled],
-        labels=Text.merged(labels.values, labels.codes[labelled]),
-        ids=None if read.ids is None else read.ids[labelled],
-    )
-    return read, rows[labelled]
-
-
-def _examples(read: Read, source: Source, encoding: Encoding | None, listener: Listener) -> Dataset:
-    """Return the rows as examples. With --size, or for a model of pictures, they are pixels."""
-    assert read.labels is not None
-    names, codes = read.labels
-    name = called(source.inputs, "inputs")
-    size = encoding.size if isinstance(encoding, Pictures) else source.shape
-    if size:
-        width = read.values.shape[1]
-        if width != math.prod(size):
-            raise InputError(
-                f"{name} has {width:,} inputs, which are not {size[1]}x{size[0]} pixels."
-            )
-        pictures = np.ascontiguousarray(plain_numbers(read, name)).reshape(-1, *size)
-        return replace(
-            from_arrays(pictures, np.array(names)[codes], source, encoding), ids=read.ids
-        )
-
-    values = read.values
-    if encoding is None:
-        _suggest_size(values, listener)
-        encoding = Table.fitted(values, read.heading)
-    elif not encoding.heading:
-        values = rows_for(read, name, encoding)
-    return replace(examples_of(encoding, values, names, codes, ()), ids=read.ids)
+        data.encoding.heading = rows.heading
+        if isinstance(data.encoding, Table) and isinstance(given, Distinct):
+            _suggest_size(rows.values, listener)
+    return replace(data, origins=origins, ids=None if isinstance(given, np.ndarray) else rows.ids)
 
 
 def read_cue_table(
@@ -136,66 +80,136 @@ def read_cue_table(
     sheet = open_sheet(raw, name, options, encoding.heading, listener)
     if encoding.heading:
         refuse_shifted(sheet, encoding.heading, model.names)
-        read = read_known(sheet, encoding.heading, options, False, listener)
+        rows = read_known(sheet, encoding.heading, listener)
     else:
-        read = read_new(sheet, options, False, True, listener)
-    by_column = isinstance(encoding, Table) and encoding.heading
-    return sheet, read.values if by_column else rows_for(read, name, encoding)
+        rows = read_new(sheet, options, None, listener, keep_order=True)
+    return sheet, _values_for(encoding, rows, name)
 
 
-def targets_in(
-    raw: Tabular, source: Source, count: int, listener: Listener, inputs: Sheet | None = None
-) -> Array:
-    """Return a table's one column of labels (M,), or its columns of numbers (M, K)."""
-    targets = called(source.targets, "targets")
-    options = source.table
-    sheet = open_sheet(raw, targets, options._replace(ignore=(), sheet=None), None, listener)
-    among = [p for p in range(sheet.filled) if p == sheet.filled - 1 or row_ids(sheet, p) is None]
-    for position in range(sheet.filled) if inputs and inputs.rows == sheet.rows else ():
-        if inputs and position not in among and sheet.title(position) in inputs.header:
-            own = sheet.text(position)
-            other = inputs.text(inputs.header.index(sheet.title(position)))
-            if own.values != other.values:
-                raise InputError(
-                    f"{inputs.name} and {targets} differ in {sheet.title(position)}. "
-                    "Put their rows in the same order."
-                )
-    if options.task == "regression":
-        position = position_of(sheet, "--label", options.label) if options.label else among[-1]
-        return sheet.numbers(position)
-    numbers = not options.task and all(map(sheet.mostly_numbers, among)) and not options.label
-    if numbers and (len(among) > 1 or measured(read_labels(sheet, among[0]))):
-        return np.array([sheet.numbers(position) for position in among], float).T
-    labels = read_labels(
-        sheet, label_position(sheet, options.label, among, listener) if among[1:] else among[0]
+def _own_targets(
+    sheet: Sheet,
+    options: TableOptions,
+    stored: Heading | None,
+    known: Sequence[str],
+    listener: Listener,
+) -> tuple[Column, Text | ToPredict]:
+    """Return the table's label column, and what it holds."""
+    if stored:
+        position = _stored_label_position(sheet, stored, options.label)
+    else:
+        position = _new_label_position(sheet, options, listener)
+    column = sheet.column(position)
+    targets = read_label_column(
+        column, options.task or ("classification" if known else None), known
     )
-    # In a column of words alone, only the number of rows can show whether the first is a header.
-    column = [*sheet.header[-1:] * (sheet.rows < count), *np.array(labels.values)[labels.codes]]
-    return np.array(column[len(column) == count + 1 and not sheet.header :])
+    if not known and isinstance(targets, Distinct):
+        check_labels(targets, column, options.task, listener)
+    return Column(column.title, position), targets
 
 
-def plain_numbers(read: Read, name: str) -> Array:
-    if text := [column.name for column in read.heading.columns if column.values]:
-        raise InputError(f"{name} has text in {listing(text)}, where only numbers can be used.")
-    return arrays.numbers(read.values, name)
-
-
-def rows_for(read: Read, name: str, encoding: Encoding) -> Array:
-    """Return a table's numbers as the rows or the pictures of a model that takes no columns."""
-    if read.values.shape[1] != (size := math.prod(encoding.shape)):
+def _new_label_position(sheet: Sheet, options: TableOptions, listener: Listener) -> int:
+    positions = usable_positions(sheet, options)
+    if len(positions) < 2 and options.ignore:
+        raise InputError(f"{sheet.name} has too few columns left after --ignore.")
+    if len(positions) < 2:
         raise InputError(
-            f"{name} has {counted(read.values.shape[1], 'input')}, and the model takes {size:,}."
+            f"{sheet.name} has one column. Separate them with commas, semicolons, tabs or spaces."
         )
-    return array_rows(plain_numbers(read, name), name, encoding)
+    if sheet.rows < 2:
+        raise InputError(f"{sheet.name} has only one line, which is too little to learn from.")
+    return label_position(sheet, options, positions, listener)
 
 
-def _as_text(labels: Array) -> Text:
-    if labels.dtype.kind == "U":  # from a table, in which some may be missing
-        return Text.merged(labels.tolist(), np.arange(len(labels)))
-    return Text(*arrays.label_texts(labels, "TARGETS"))
+def _stored_label_position(sheet: Sheet, stored: Heading, given: str | None) -> int:
+    if given:
+        return position_of(sheet, "--label", given)
+    position = positions_in(sheet, stored, [stored.label])[0] if stored.label else None
+    if position is None:
+        raise InputError(
+            f"Give the labels of {sheet.name} as TARGETS, or their column with --label."
+        )
+    return position
+
+
+def _given_targets(
+    sheet: Sheet, source: Source, known: Sequence[str], listener: Listener
+) -> Text | ToPredict | Array:
+    targets = read_targets(source, sheet, known, listener)
+    if isinstance(targets, ToPredict) or targets.ndim != 1:
+        return targets
+    if targets.dtype.kind == "U":  # They may come from a table, in which some are missing.
+        return distinct_of(targets.tolist())
+    return Distinct(*arrays.label_texts(targets, "TARGETS"))
+
+
+def _rows_with_a_label(
+    sheet: Sheet, targets: Text | ToPredict, listener: Listener
+) -> tuple[Sheet, Text | ToPredict]:
+    """Other rows, such as one of totals, are left out before their cells are read."""
+    if isinstance(targets, ToPredict):
+        has_label = ~np.isnan(targets.numbers)
+        title = targets.title
+        targets = targets._replace(numbers=targets.numbers[has_label])
+    else:
+        has_label = np.array([bool(label) for label in targets.values])[targets.codes]
+        title = "label"
+        targets = targets.where(has_label)
+    check_target_count(sheet.rows, len(has_label), sheet.name)
+    note_rows_left_out(has_label, RowOrigins(sheet.name, sheet.row_numbers), title, listener)
+    return sheet.where(has_label), targets
+
+
+def _dataset(
+    rows: Rows,
+    targets: Text | ToPredict | Array,
+    origins: RowOrigins,
+    source: Source,
+    encoding: Encoding | None,
+) -> Dataset:
+    file = origins.file
+    if isinstance(targets, np.ndarray):
+        return from_arrays(_only_numbers(rows, file), targets, source, encoding)
+    size = encoding.size if isinstance(encoding, Pictures) else source.shape
+    if size and isinstance(targets, Distinct):
+        width = rows.values.shape[1]
+        if width != math.prod(size):
+            raise InputError(
+                f"{file} has {width:,} inputs, which are not {size[1]}x{size[0]} pixels."
+            )
+        pictures = np.ascontiguousarray(_only_numbers(rows, file)).reshape(-1, *size)
+        return from_arrays(pictures, np.array(targets.values)[targets.codes], source, encoding)
+
+    encoding = encoding or Table.fitted(rows.values, rows.heading)
+    values = _values_for(encoding, rows, file)
+    if isinstance(targets, ToPredict):
+        return measurements(encoding, values, targets, origins)
+    return examples_of(encoding, values, targets.values, targets.codes, origins)
+
+
+def _values_for(encoding: Encoding, rows: Rows, file: str) -> Array:
+    """A model that was not made from typed columns takes the table's numbers as an array."""
+    if isinstance(encoding, Table) and encoding.heading:
+        return rows.values
+    width = rows.values.shape[1]
+    if width != encoding.value_count:
+        raise InputError(
+            f"{file} has {counted(width, 'input')}, and the model takes {encoding.value_count:,}."
+        )
+    return array_rows(_only_numbers(rows, file), file, encoding)
+
+
+def _only_numbers(rows: Rows, file: str) -> Array:
+    text = [column.name for column in rows.heading.columns if isinstance(column, TextColumn)]
+    if text:
+        raise InputError(
+            f"{file} has text or blanks in {listing(text)}, where only numbers can be used."
+        )
+    return arrays.numbers(rows.values, file)
 
 
 def _suggest_size(values: Array, listener: Listener) -> None:
-    side, some = math.isqrt(values.shape[1]), values[:200]
-    if side >= 8 and side**2 == values.shape[1] and 0 <= some.min() <= some.max() <= 255:
+    side = math.isqrt(values.shape[1])
+    is_square = side >= SMALLEST_PICTURE_SIDE and side**2 == values.shape[1]
+    first_rows = values[:200]
+    if is_square and 0 <= first_rows.min() <= first_rows.max() <= 255:
         listener.note(f"If the rows are pictures, --size {side}x{side} will name them better.")

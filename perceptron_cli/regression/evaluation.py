@@ -37,10 +37,11 @@ def evaluate_numbers(
     if noise:
         values = speckle(values, noise, model.encoding.extremes(), np.random.default_rng(seed))
     predicted = model.predict(values)
+    is_in_range = np.abs(predicted - rows.numbers) <= model.margins_for(values, predicted)
     return NumberEvaluation(
         noise=noise,
         **Errors.of(predicted, rows.numbers)._asdict(),
-        in_range=float(np.mean(np.abs(predicted - rows.numbers) <= model.margin)),
+        in_range=float(is_in_range.mean()),
         values=rows.values,
         predicted=predicted,
         true=rows.numbers,

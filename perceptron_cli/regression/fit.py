@@ -1,19 +1,18 @@
 """From rows with a number each to a model of that number."""
 
-import math
-
 import numpy as np
 
 from perceptron_cli.core.activations import LINEAR, Activation, Coding
-from perceptron_cli.core.patterns import Array
 from perceptron_cli.errors import InputError
 from perceptron_cli.inputs.dataset import Measurements
+from perceptron_cli.inputs.table import Table
 from perceptron_cli.listener import Listener
 from perceptron_cli.model.model import Model
 from perceptron_cli.model.settings import Settings
 from perceptron_cli.model.targets import NameUnits
 from perceptron_cli.recogniser.task import Task
-from perceptron_cli.regression.regressor import COVERAGE, Errors, Regressor
+from perceptron_cli.regression.ranges import fit_margins
+from perceptron_cli.regression.regressor import Errors, Regressor
 from perceptron_cli.regression.solving import solve
 
 FEWEST_ROWS = 3  # With fewer, no row can be held out from a line through the others.
@@ -27,6 +26,7 @@ def fit_regressor(
     listener: Listener,
 ) -> Regressor:
     """Return a model of the rows' numbers. Training goes on from `start` if there is one."""
+    assert isinstance(rows.encoding, Table)
     _check(rows, settings, activation)
     if asked := settings.hidden_option.fixed:
         asked.check_takes(rows.encoding.shape)
@@ -54,22 +54,8 @@ def fit_regressor(
         outcome=fitted.outcome,
         data=rows,
         held_out=Errors.of(predicted, true),
-        margin=conformal_margin(predicted - true),
-        extents=np.nan_to_num([np.fmin.reduce(rows.values), np.fmax.reduce(rows.values)]).astype(
-            float
-        ),
+        margins=fit_margins(predicted, true),
     )
-
-
-def conformal_margin(errors: Array) -> float:
-    """Return the size that a new error stays within, with the chance `COVERAGE`.
-
-    A new error is equally likely to fall in each of the n + 1 gaps between n held-out ones. Under
-    nine errors have no gap that is high enough, so their largest is stretched by the shortfall.
-    """
-    sizes = np.sort(np.abs(errors))
-    rank = math.ceil(COVERAGE * (len(sizes) + 1))
-    return float(sizes[rank - 1] if rank <= len(sizes) else sizes[-1] * rank / len(sizes))
 
 
 def _check(rows: Measurements, settings: Settings, activation: Activation | None) -> None:

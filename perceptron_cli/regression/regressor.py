@@ -10,10 +10,11 @@ from perceptron_cli.core.network import Signals
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.errors import counted
 from perceptron_cli.inputs.origin import Origin
+from perceptron_cli.inputs.table import Table
 from perceptron_cli.model.model import Model
 from perceptron_cli.model.reasons import Reason
+from perceptron_cli.regression.ranges import Margins
 
-COVERAGE = 0.9  # This share of true values should fall within their range.
 BEYOND = 0.1  # A value is beyond the stored ones if it is outside by this share of their span.
 SIGNIFICANT_DIGITS = 7  # The weights are float32, so further digits would be noise.
 
@@ -52,6 +53,10 @@ class Estimate(NamedTuple):
     def cue(self) -> str:
         return str(self.origin)
 
+    @property
+    def output(self) -> Array:
+        return np.array([self.value])
+
     def summary(self) -> dict[str, Any]:
         facts: dict[str, Any] = {
             "cue": self.cue,
@@ -71,9 +76,9 @@ class Regressor(Model):
     kind = "regressor"
     job = "numbers"
 
+    encoding: Table
     held_out: Errors
-    margin: float  # The range reaches this far to each side of the value.
-    extents: Array  # (2, C): the least and the greatest stored value in each column
+    margins: Margins
 
     @property
     def description(self) -> str:
@@ -92,26 +97,39 @@ class Regressor(Model):
 
     def predict(self, values: Array) -> Array:
         """Return the number (P,) for each row of values, as they were read."""
+        return self.predict_from_inputs(self.encoding.encode(values))
+
+    def predict_from_inputs(self, inputs: Array) -> Array:
         outputs = [
-            self.network.signals(self.fixed.run(self.encoding.encode(values[part]))).outputs[:, 0]
-            for part in self.batches(len(values))
+            self.network.signals(self.fixed.run(inputs[part])).outputs[:, 0]
+            for part in self.batches(len(inputs))
         ]
         return self.coding.decode(np.concatenate(outputs).astype(float))
 
-    def are_beyond_stored(self, values: Array) -> Array:
-        """Mark the cells (P, C) that lie well outside their column's stored values."""
-        low, high = self.extents
-        slack = BEYOND * (high - low)
-        return np.asarray((low < high) & ((values < low - slack) | (values > high + slack)))
+    def beyond_stored(self, values: Array) -> Array:
+        """Return how far each value lies beyond the stored ones, as a share of their span."""
+        assert self.encoding.ranges is not None
+        low, high = self.encoding.ranges
+        span = np.where(high > low, high - low, np.inf)
+        return np.asarray(np.fmax(np.fmax(low - values, values - high) / span - BEYOND, 0))
+
+    def margins_for(self, values: Array, predicted: Array) -> Array:
+        """Return how far each row's range reaches to each side of its prediction.
+
+        Beyond the stored values, the number may go on changing as fast as it did across them.
+        """
+        predicted_span = self.margins.highest - self.margins.lowest
+        beyond = self.beyond_stored(values).max(axis=1)
+        return np.asarray(self.margins.of(predicted) + beyond * predicted_span)
 
     def estimates(self, values: Array, origins: Sequence[Origin]) -> list[Estimate]:
-        predicted = self.predict(values)
         decimals = SIGNIFICANT_DIGITS - 1 + int(np.log10(self.coding.scale))
         # Rounding these two first keeps each value in the very middle of its range.
-        predicted, margin = np.round(predicted, decimals), round(self.margin, decimals)
+        predicted = self.predict(values).round(decimals)
+        margins = self.margins_for(values, predicted).round(decimals)
         columns = (
-            (np.round(predicted + shift, decimals) + 0).tolist()  # Adding 0 turns -0.0 into 0.0.
-            for shift in (0, -margin, margin)
+            (numbers.round(decimals) + 0).tolist()  # Adding 0 turns -0.0 into 0.0.
+            for numbers in (predicted, predicted - margins, predicted + margins)
         )
         return list(map(Estimate, origins[:], *columns))
 

@@ -1,187 +1,133 @@
 """`recall -o answers.csv`: a table cue's own cells with the answers beside them, or a row a cue."""
 
 import math
-from collections.abc import Iterator, Sequence
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import numpy as np
 
-from perceptron_cli.core.patterns import CACHED, Array, blocks
+from perceptron_cli.core.patterns import Array
 from perceptron_cli.errors import BadCue, InputError
 from perceptron_cli.inputs.origin import Box
 from perceptron_cli.model.answers import DECIMALS, Answer
 from perceptron_cli.model.reasons import in_words
+from perceptron_cli.read.tables.cells import Cell
 from perceptron_cli.regression.regressor import Estimate
-from perceptron_cli.write.answer_writer import AnsweredBatch, AnswerWriter
+from perceptron_cli.write.answer_writer import AnsweredBatch, Batch, EstimatedBatch, Writer
+from perceptron_cli.write.beside_cues import Columns, format_like, rows_with
 from perceptron_cli.write.signature import ANSWER_TITLES, ESTIMATE_TITLES
-from perceptron_cli.write.table_formats import TextFormat, table_format
+from perceptron_cli.write.table_formats import TableFormat
 
 if TYPE_CHECKING:
     from perceptron_cli.read.tables.sheet import Sheet
 
-Columns = dict[str, list[str]]  # the cells under each title
+Result = TypeVar("Result", bound=Answer | Estimate)
 
 
-class AnswerTable(AnswerWriter):
-    """Gathers the answers, and writes them as one table at the end.
+class _Table(Writer[Batch], Generic[Batch, Result]):
+    """Gathers the results, and writes them as one table at the end."""
 
-    Each of `probability_names`, which are all the model's names or none, gets a column too.
-    """
-
-    def __init__(self, path: Path, probability_names: Sequence[str] = ()) -> None:
+    def __init__(self, path: Path) -> None:
         self.path = path
-        self.probability_names = probability_names
-        self.answers: list[Answer | str] = []  # A string names a cue that could not be read.
-        self.probabilities: list[Array] = []
+        self.results: list[Result | BadCue] = []
         self.sheet: Sheet | None = None
-        self.has_boxes = False
 
-    def write(self, batch: AnsweredBatch) -> None:
-        self.has_boxes = batch.photo is not None
-        self._add(batch.answers, batch.cues.sheet)
-        if self.probability_names:
-            given = batch.arrays.probabilities  # A photo with no face has none.
-            self.probabilities.append(np.nan * batch.arrays.scores if given is None else given)
+    @abstractmethod
+    def answer_columns(self, results: list[Result], file: TableFormat) -> Columns: ...
+
+    def cue_columns(self, results: list[Result], file: TableFormat) -> Columns:
+        """Return what follows the cue's name, where the cues are not a table's rows."""
+        return {}
 
     def write_error(self, error: BadCue) -> None:
-        self._add([error.cue], None)
+        self.gather([error], None)
 
-    def _add(self, answers: Sequence[Answer | str], sheet: "Sheet | None") -> None:
-        """Take some answers, and the table whose rows they answer, if there is one."""
-        if self.answers and sheet is not self.sheet:
+    def gather(self, results: Sequence[Result | BadCue], sheet: "Sheet | None") -> None:
+        """Take some results, and the table whose rows they answer, if there is one."""
+        if self.results and sheet is not self.sheet:
             raise InputError(
                 f"{self.path} holds one table's rows. Give that table as the only cue."
             )
-        self.answers += answers
+        self.results += results
         self.sheet = sheet
 
     def finish(self) -> None:
         """Write the file, unless every cue was bad. An empty folder gives the header alone."""
-        answers = [answer for answer in self.answers if isinstance(answer, Answer)]
-        if self.answers and not answers:
+        answered = [result for result in self.results if not isinstance(result, BadCue)]
+        if self.results and not answered:
             return
-        file = _format_for(self.path, self.sheet)
-        added = self._answer_columns(answers, file)
+        file = format_like(self.path, self.sheet)
+        added = self.answer_columns(answered, file)
+        if answered and answered[0].because:
+            added["because"] = [file.typed(in_words(result.because)) for result in answered]
         if self.sheet:
-            file.write(_table_with(self.sheet, added, file))
+            file.write(rows_with(self.sheet, added, file))
         else:
-            file.write(self._row_for_each_answer(added, file))
+            file.write(self._row_for_each_cue(self.cue_columns(answered, file) | added, file))
 
-    def _answer_columns(self, answers: list[Answer], file: TextFormat) -> Columns:
-        def chance(probability: float | None) -> str:
-            if probability is None or math.isnan(probability):
-                return ""
-            return f"{probability:.4f}".replace(".", file.decimal_mark)
+    def _row_for_each_cue(self, columns: Columns, file: TableFormat) -> Iterator[list[Cell]]:
+        yield ["cue", *columns]
+        rows = zip(*columns.values(), strict=True)
+        blanks = [""] * len(columns)
+        for result in self.results:
+            yield [file.typed(result.cue), *(blanks if isinstance(result, BadCue) else next(rows))]
 
+
+class AnswerTable(_Table[AnsweredBatch, Answer]):
+    """Each of `probability_names`, which are all the model's names or none, gets a column too."""
+
+    def __init__(self, path: Path, probability_names: Sequence[str] = ()) -> None:
+        super().__init__(path)
+        self.probability_names = probability_names
+        self.probabilities: list[Array] = []
+        self.has_boxes = False
+
+    def write(self, batch: AnsweredBatch) -> None:
+        self.has_boxes = batch.photo is not None
+        self.gather(batch.answers, batch.cues.sheet)
+        if self.probability_names:
+            given = batch.arrays.probabilities  # A photo with no face has none.
+            self.probabilities.append(np.nan * batch.arrays.scores if given is None else given)
+
+    def cue_columns(self, results: list[Answer], file: TableFormat) -> Columns:
+        columns = {"score": _four_decimals((answer.score for answer in results), file)}
+        for at, side in enumerate(Box._fields if self.has_boxes else ()):
+            columns[side] = file.numbers([str(own.box[at]) if own.box else "" for own in results])
+        return columns
+
+    def answer_columns(self, results: list[Answer], file: TableFormat) -> Columns:
         predicted, probability = ANSWER_TITLES
+        chances = (answer.probability if answer.name else None for answer in results)
         columns = {
-            predicted: [file.protected(answer.name or "") for answer in answers],
-            probability: [chance(own.probability if own.name else None) for own in answers],
+            predicted: [file.name(answer.name or "") for answer in results],
+            probability: _four_decimals(chances, file),
         }
-        for place in range(1, max((len(answer.top) for answer in answers), default=0)):
-            ranked = [answer.top[place] if answer.top else None for answer in answers]
-            columns[f"top_{place + 1}"] = [
-                file.protected(own.name) if own else "" for own in ranked
-            ]
-            columns[f"top_{place + 1}_{probability}"] = [
-                chance(own.probability if own else None) for own in ranked
-            ]
+        for place in range(1, max((len(answer.top) for answer in results), default=0)):
+            ranked = [answer.top[place] if answer.top else None for answer in results]
+            title = f"top_{place + 1}"
+            columns[title] = [file.name(own.name) if own else "" for own in ranked]
+            chances = (own.probability if own else None for own in ranked)
+            columns[f"{title}_{probability}"] = _four_decimals(chances, file)
         if self.probabilities:
             by_name = np.concatenate(self.probabilities).astype(float).round(DECIMALS).T.tolist()
-            for name, chances in zip(self.probability_names, by_name, strict=True):
-                columns[f"{probability}_{name}"] = [chance(own) for own in chances]
-        return columns | _reason_column(answers, file)
-
-    def _row_for_each_answer(self, added: Columns, file: TextFormat) -> Iterator[list[str]]:
-        box_titles = Box._fields if self.has_boxes else ()
-        yield ["cue", "score", *box_titles, *added]
-        no_box = [""] * len(box_titles)
-        added_rows = zip(*added.values(), strict=True)
-        for answer in self.answers:
-            if isinstance(answer, str):
-                yield [file.protected(answer), "", *no_box, *[""] * len(added)]
-            else:
-                box = [str(side) for side in answer.box or no_box]
-                yield [file.protected(answer.cue), f"{answer.score:.4f}", *box, *next(added_rows)]
+            for name, own_chances in zip(self.probability_names, by_name, strict=True):
+                columns[f"{probability}_{name}"] = _four_decimals(own_chances, file)
+        return columns
 
 
-def write_estimates(path: Path, sheet: "Sheet | None", estimates: Sequence[Estimate]) -> None:
-    """Write the answers of a model of numbers, beside the cells of their table if there is one."""
-    file = _format_for(path, sheet)
-    columns = zip(*((own.value, own.low, own.high) for own in estimates), strict=True)
-    added = {
-        title: [str(number).replace(".", file.decimal_mark) for number in column]
-        for title, column in zip(ESTIMATE_TITLES, columns, strict=True)
-    }
-    added |= _reason_column(estimates, file)
-    if sheet:
-        file.write(_table_with(sheet, added, file))
-    else:
-        cues = [file.protected(estimate.cue) for estimate in estimates]
-        file.write([["cue", *added], *zip(cues, *added.values(), strict=True)])
+class EstimateTable(_Table[EstimatedBatch, Estimate]):
+    def write(self, batch: EstimatedBatch) -> None:
+        self.gather(batch.answers, batch.cues.sheet)
+
+    def answer_columns(self, results: list[Estimate], file: TableFormat) -> Columns:
+        columns = zip(*((own.value, own.low, own.high) for own in results), strict=True)
+        return {
+            title: file.numbers([str(number) for number in column])
+            for title, column in zip(ESTIMATE_TITLES, columns, strict=True)
+        }
 
 
-def _reason_column(answers: Sequence[Answer | Estimate], file: TextFormat) -> Columns:
-    if not (answers and answers[0].because):
-        return {}
-    return {"because": [file.protected(in_words(answer.because)) for answer in answers]}
-
-
-def _format_for(path: Path, sheet: "Sheet | None") -> TextFormat:
-    if sheet is None:
-        return table_format(path, ",", ".")
-    return table_format(path, sheet.grid.delimiter, sheet.decimal or ".")
-
-
-def _table_with(sheet: "Sheet", added: Columns, file: TextFormat) -> Iterator[Sequence[str]]:
-    """Yield every line of the table with the added columns, blank rows too, so that none moves."""
-    yield from _lines_above_the_data(sheet, list(added), file)
-
-    # Blank rows were not answered, so their added cells stay empty.
-    row_count = len(sheet.columns[0])
-    added_cells = np.full((len(added), row_count), "", object)
-    added_cells[:, sheet.kept] = np.array(list(added.values()), object)
-    for block in blocks(row_count, sheet.width, CACHED):
-        columns = [_cue_cells(sheet, column[block].to_pylist(), file) for column in sheet.columns]
-        yield from zip(*columns, *added_cells[:, block].tolist(), strict=True)
-
-
-def _lines_above_the_data(
-    sheet: "Sheet", added_titles: list[str], file: TextFormat
-) -> Iterator[list[str]]:
-    """Yield any titles, the header and any row of units. A table with no header gets one."""
-    lines = sheet.grid.rows(sheet.start)
-    header_line = sheet.header_line
-    if header_line is None:
-        header_line = len(lines)
-        lines.append([sheet.title(position) for position in range(sheet.width)])
-    for number, line in enumerate(lines):
-        if number == header_line:
-            # The header may be written a cell short or long, and `sheet.header` is made to fit.
-            header = line if len(line) == sheet.width else sheet.header
-            yield _cue_cells(sheet, header, file) + _unused_titles(header, added_titles)
-        else:
-            padding = [""] * (sheet.width - len(line))
-            yield _cue_cells(sheet, line, file) + padding + [""] * len(added_titles)
-
-
-def _cue_cells(sheet: "Sheet", cells: list[str], file: TextFormat) -> list[str]:
-    """Return cells of the cue so that a spreadsheet takes them as it took the cue's own.
-
-    A workbook marks `=1+1` as text, and CSV cannot, so there the cell is escaped. A text file has
-    no such mark to lose, and programs that read the answers need its cells unchanged.
-    """
-    if sheet.grid.from_workbook:
-        return [file.protected(cell) for cell in cells]
-    return cells
-
-
-def _unused_titles(header: list[str], wanted: list[str]) -> list[str]:
-    """Return the titles of the answers, numbered if the table has such columns already."""
-    titles = wanted
-    number = 1
-    while any(title in header for title in titles):
-        number += 1
-        titles = [f"{title}_{number}" for title in wanted]
-    return titles
+def _four_decimals(numbers: Iterable[float | None], file: TableFormat) -> list[Cell]:
+    return file.numbers(["" if own is None or math.isnan(own) else f"{own:.4f}" for own in numbers])

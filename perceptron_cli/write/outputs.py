@@ -14,7 +14,12 @@ from perceptron_cli.errors import InputError
 from perceptron_cli.files import STANDARD_INPUT, replacing
 from perceptron_cli.inputs.origin import Origin
 from perceptron_cli.write import safeguards
-from perceptron_cli.write.answer_writer import AnsweredBatch, AnswerWriter
+from perceptron_cli.write.answer_writer import (
+    AnsweredBatch,
+    AnswerWriter,
+    EstimatedBatch,
+    EstimateWriter,
+)
 from perceptron_cli.write.model_outputs import ModelOutputs
 from perceptron_cli.write.signature import SIGNATURE, is_signed
 
@@ -49,6 +54,31 @@ def output_writer(
     if path.suffix.lower() == ".npy":
         return ArrayFile(path, outputs)
     return PictureFile(path, len(inputs) - 1, outputs)
+
+
+def estimate_writer(option: str, inputs: Sequence[str], force: bool) -> EstimateWriter:
+    """Return the writer for `-o option`, for a model of numbers."""
+    from perceptron_cli.write.answer_table import EstimateTable
+
+    path = Path(option)
+    if option != STANDARD_INPUT:
+        safeguards.check_output(path, (*TABLE_SUFFIXES, ".npy"), inputs, force)
+    return EstimateTable(path) if is_table(option) else EstimateArray(path)
+
+
+class EstimateArray(EstimateWriter):
+    """An `.npy` file with a row of one number for each cue."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.rows: list[list[float]] = []
+
+    def write(self, batch: EstimatedBatch) -> None:
+        self.rows += [[estimate.value] for estimate in batch.answers]
+
+    def finish(self) -> None:
+        if self.rows:
+            safeguards.save_array(self.path, np.array(self.rows))
 
 
 class ArrayFile(AnswerWriter):

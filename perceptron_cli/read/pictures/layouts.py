@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,9 +17,6 @@ from perceptron_cli.listener import Listener
 from perceptron_cli.read.arrays import label_texts
 from perceptron_cli.read.pictures.folders import composed, entries, picture_files, stem
 from perceptron_cli.read.source import Given, TableOptions
-
-if TYPE_CHECKING:
-    from perceptron_cli.read.tables.sheet import Sheet
 
 # A part of a data set, such as train, test_set or seg_val. Its prefix is the data set's name.
 PART_NAME = re.compile(
@@ -238,12 +235,13 @@ def _prefixes_look_like_names(groups: Groups, listener: Listener) -> bool:
 
 def labelled_files(folder: str, table: str, options: TableOptions, listener: Listener) -> Named:
     """Name pictures by a table that has a column of files and a column of labels."""
-    from perceptron_cli.read.tables.reading import open_sheet
+    from perceptron_cli.read.tables.picture_labels import files_and_labels
+    from perceptron_cli.read.tables.sheet import open_sheet
 
     paths = picture_files(folder, listener, table)
     index = _PictureIndex(folder, paths)
     sheet = open_sheet(contents(table), table, options, None, listener)
-    rows = _files_and_labels(sheet, index, options.label, listener)
+    rows = files_and_labels(sheet, index.find, options, listener)
 
     missing = [file for file, _ in rows if not index.find(file)]
     if missing:
@@ -285,38 +283,6 @@ class _PictureIndex:
         key = name_key(cell.replace("\\", "/")).removeprefix("./")
         file_name = key.rpartition("/")[2]
         return self._paths.get(key) or self._paths.get(file_name)
-
-
-def _files_and_labels(
-    sheet: "Sheet", index: _PictureIndex, label: str | None, listener: Listener
-) -> list[tuple[str, str]]:
-    """Return each row's file and label. The column that finds most pictures holds the files."""
-    from perceptron_cli.read.tables.labels import label_position, read_labels
-
-    def pictures_found(column: int) -> int:
-        return len({index.find(cell) for cell in sheet.text(column).values})
-
-    file_column = max(range(sheet.filled), key=pictures_found)
-    other_columns = [column for column in range(sheet.filled) if column != file_column]
-    if not other_columns:
-        raise InputError(f"{sheet.name} needs a column of files and a column of labels.")
-    if len(other_columns) == 1:
-        label_column = other_columns[0]
-    else:
-        label_column = label_position(sheet, label, other_columns, listener)
-
-    files = sheet.text(file_column)
-    labels = read_labels(sheet, label_column)
-    rows = [
-        (files.values[file_code], labels.values[label_code])
-        for file_code, label_code in zip(files.codes, labels.codes, strict=True)
-    ]
-    # In a table of words alone, a header looks like any other row. So the first line counts as
-    # data exactly when it refers to a picture, whatever the table reader took it for.
-    if sheet.header:
-        rows.insert(0, (sheet.header[file_column], sheet.header[label_column]))
-    first_file = rows[0][0]
-    return rows if index.find(first_file) else rows[1:]
 
 
 def listed_files(paths: Array, labels: Given | None) -> Named:

@@ -8,8 +8,11 @@ from perceptron_cli.errors import InputError, listing
 from perceptron_cli.files import contents
 from perceptron_cli.listener import Listener
 from perceptron_cli.read.source import TableOptions
-from perceptron_cli.read.tables.labels import position_of, read_labels
-from perceptron_cli.read.tables.reading import open_sheet
+from perceptron_cli.read.tables.labels import read_labels
+from perceptron_cli.read.tables.matching import position_of
+from perceptron_cli.read.tables.reading import usable_positions
+from perceptron_cli.read.tables.sheet import open_sheet
+from perceptron_cli.read.tables.values import read_numbers
 
 
 class Exercise(NamedTuple):
@@ -21,18 +24,17 @@ class Exercise(NamedTuple):
 
 def read_exercise(name: str, options: TableOptions, listener: Listener) -> Exercise:
     sheet = open_sheet(contents(name), name, options, None, listener)
-    ignored = {position_of(sheet, "--ignore", column) for column in options.ignore}
     # An untitled first column is the index that pandas and R write.
-    among = [p for p in range(sheet.filled) if p not in ignored and (p or sheet.header[:1] != [""])]
+    among = [p for p in usable_positions(sheet, options) if p or sheet.header[:1] != [""]]
     label = position_of(sheet, "--label", options.label) if options.label else max(among, default=0)
     if not (among := [position for position in among if position != label]):
         raise InputError(f"{name} needs a column for each input, and then one for the target.")
-    values = np.array([sheet.numbers(position) for position in among], float).T
+    values = np.array([read_numbers(sheet.column(position)) for position in among], float).T
     for row, place in np.argwhere(~(np.abs(values) < 1e30))[:1]:
         fault = "has no number" if np.isnan(values[row, place]) else "is beyond 1e30"
         raise InputError(f"{name}, row {row + 1}, {sheet.title(among[place])}, {fault}.")
 
-    text = read_labels(sheet, label)
+    text = read_labels(sheet.column(label))
     given = [
         value.removeprefix("+") if value == "+1" else value.replace("\N{MINUS SIGN}", "-")
         for value in text.values

@@ -1,105 +1,148 @@
-"""Find a table's label column, and read it."""
+"""Find a table's label column, and read it as names or as numbers to predict."""
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
 from perceptron_cli.errors import InputError, listing
 from perceptron_cli.listener import Listener
-from perceptron_cli.read.tables.cells import header_key, is_number, value_key
-from perceptron_cli.read.tables.sheet import Sheet, Text
+from perceptron_cli.read.measurements import FEW_VALUES, ToPredict, look_measured
+from perceptron_cli.read.source import TableOptions
+from perceptron_cli.read.tables.cells import Text
+from perceptron_cli.read.tables.column_types import holds_numbers
+from perceptron_cli.read.tables.matching import position_of
+from perceptron_cli.read.tables.numbers import TRUTHS, is_number, number
+from perceptron_cli.read.tables.sheet import Sheet, SheetColumn
+from perceptron_cli.read.tables.text import folded, title_key, without_zero_decimals
+from perceptron_cli.read.tables.values import read_numbers, read_text
 
 LABEL_TITLES = ("label", "class", "target")
 NUMBER_WITH_UNIT = re.compile(r"[-+]?[0-9][0-9.,]* ?[^0-9]{0,8}")
+WHOLE_NUMBER = re.compile(r"[-+]?[0-9]+([.,' ][0-9]{3})*")
+YEAR = re.compile(r"(19|20)[0-9][0-9]")
+RARE_SHARE = 0.25  # Names hardly repeat if more than this share of them have only one or two rows.
 
 
-def position_of(sheet: Sheet, option: str, given: str) -> int:
-    """Return the position of the column that an option names or numbers."""
-    keys = [header_key(title) for title in sheet.header]
-    if keys.count(header_key(given)) == 1:
-        return keys.index(header_key(given))
-    if re.fullmatch(r"[0-9]{1,9}", given) and 1 <= int(given) <= sheet.width:
-        return int(given) - 1
-    names = f"one of {listing(sheet.header, 20)}, or " if sheet.header else ""
-    raise InputError(
-        f"{option} {given} is not one column of {sheet.name}. "
-        f"Give {names}a number from 1 to {sheet.width}."
-    )
+def label_position(
+    sheet: Sheet, options: TableOptions, among: Sequence[int], listener: Listener
+) -> int:
+    """Return the column of --label, or else the last, or if that cannot be, one called "label"."""
+    if options.label is not None:
+        return position_of(sheet, "--label", options.label)
+    last = among[-1]
+    if options.task or len(among) == 1:
+        return last
+    title = sheet.title(last)
+    labels = read_labels(sheet.column(last))
+    given = [label for label in labels.values if label]
+    is_unlikely = len(given) > 1 and _are_unlikely_names(labels)
 
-
-def label_position(sheet: Sheet, given: str | None, among: list[int], listener: Listener) -> int:
-    """Return the column of --label, or else the last one, or if that cannot be, one so named."""
-    if given is not None:
-        return position_of(sheet, "--label", given)
-    last, title = among[-1], sheet.title(among[-1])
-    named = [p for p in among if header_key(sheet.title(p)) in LABEL_TITLES]
-    labels = read_labels(sheet, last)
-    values = [value for value in labels.values if value]
-    if named and last not in named:
-        in_series = re.sub(r"\d+", "", title) == re.sub(r"\d+", "", sheet.title(last - 1))
-        if in_series or len(values) < 2 or measured(labels):
-            return named[0]
+    titled = [at for at in among if title_key(sheet.title(at)) in LABEL_TITLES]
+    if titled and last not in titled:
+        ends_a_series = re.sub(r"\d+", "", title) == re.sub(r"\d+", "", sheet.title(last - 1))
+        if is_unlikely or ends_a_series or len(given) < 2:
+            return titled[0]
         listener.note(
             f"The label is the last column, {title}. "
-            f"--label {sheet.title(named[0])} takes that one."
+            f"--label {sheet.title(titled[0])} takes that one."
         )
-    if len(values) > 1 and measured(labels):
+    if is_unlikely:
         raise InputError(
             f"The last column, {title} of {sheet.name}, looks like a measurement and not a label: "
-            f"{listing(values, 3)}. Name the label's column with --label, give labels as TARGETS, "
+            f"{listing(given, 3)}. Name the label's column with --label, give labels as TARGETS, "
             "or predict this number with --task regression."
         )
     return last
 
 
-def read_labels(sheet: Sheet, position: int) -> Text:
-    """Return the labels, and mark the rows with none, "", as unused. 2.0 is the label 2."""
-    text = sheet.text(position)
-    sheet.unused = np.array([not value for value in text.values])[text.codes]
-    return Text.merged([whole(value) for value in text.values], text.codes)
+def read_label_column(
+    column: SheetColumn, task: str | None, known: Sequence[str]
+) -> Text | ToPredict:
+    """Return names or numbers, as --task says, or else as the column looks."""
+    if task == "regression":
+        return ToPredict(read_numbers(column).astype(float), column.title)
+    labels = read_labels(column, known)
+    if task or not _are_measured(labels):
+        return labels
+    if holds_numbers(column):
+        return ToPredict(read_numbers(column).astype(float), column.title)
+    return labels
 
 
-def check_labels(labels: Text, column: str, listener: Listener) -> None:
-    """Refuse what cannot be learned from, and point out likely slips."""
-    given = [value for value in labels.values if value]
+def read_labels(column: SheetColumn, known: Sequence[str] = ()) -> Text:
+    """Return the labels, with "" for a missing one. The model has the `known` names.
+
+    Spellings of one whole number, such as 1, +1 and 1.0, are one name.
+    """
+    labels = read_text(column, known).mapped(without_zero_decimals)
+    decimal_mark = column.sheet.notation.decimal_mark
+    zeros = f"{decimal_mark}000"
+    # 1,000 beside 1 is a thousand. Only where no label lacks decimals are three zeros decimals.
+    if decimal_mark and all(decimal_mark in label for label in labels.values if label):
+        labels = labels.mapped(
+            lambda label: label.removesuffix(zeros) if is_number(label) else label
+        )
+    spellings = {_label_key(name): name for name in (*sorted(labels.values), *known)}
+    return labels.mapped(lambda label: label if label in known else spellings[_label_key(label)])
+
+
+def _label_key(label: str) -> str:
+    if label.casefold() in TRUTHS:
+        return label.casefold()
+    return label.removeprefix("+") if label[1:].isdecimal() else label
+
+
+def has_fractions(labels: Text) -> bool:
+    given = [label for label in labels.values if label and label.casefold() not in TRUTHS]
+    return all(map(is_number, given)) and not all(map(WHOLE_NUMBER.fullmatch, given))
+
+
+def _are_measured(labels: Text) -> bool:
+    """Judge the labels that are numbers. Their exact values hardly matter here."""
+    values = [_rough_number(label) for label in labels.values]
+    return look_measured(np.array(values, float)[labels.codes])
+
+
+def _rough_number(label: str) -> float | None:
+    value = number(label, ".")
+    return number(label, ",") if value is None else value
+
+
+def _are_unlikely_names(labels: Text) -> bool:
+    """Say whether a last column is more likely an input than the label."""
+    given = [label for label in labels.values if label]
+    are_years = all(map(YEAR.fullmatch, given))
+    return _hardly_repeat(labels) or _are_measured(labels) or has_fractions(labels) or are_years
+
+
+def _hardly_repeat(labels: Text) -> bool:
+    return len(labels.values) > FEW_VALUES and bool(np.mean(labels.counts() <= 2) > RARE_SHARE)
+
+
+def check_labels(labels: Text, column: SheetColumn, task: str | None, listener: Listener) -> None:
+    """Refuse names that cannot be learned from, and point out likely slips."""
+    place = f"{column.title} of {column.sheet.name}"
+    given = [label for label in labels.values if label]
     if len(given) < 2:
         raise InputError(
-            f"Every row has {listing(given) or 'nothing'} in {column}. "
+            f"Every row has {listing(given) or 'nothing'} in {place}. "
             "Choose the label with --label."
         )
-    spellings = Counter(value_key(value).rstrip(".") for value in given)
-    if alike := [value for value in given if spellings[value_key(value).rstrip(".")] > 1]:
-        listener.note(f"These labels are spelled alike but count as different: {listing(alike)}.")
-    lonely = [v for v, rows in zip(labels.values, labels.counts(), strict=True) if v and rows == 1]
-    if lonely and len(labels.codes) > 5 * len(given):
-        listener.note(f"These labels have only one row each: {listing(lonely)}.")
-
-
-def refuse_numbers_with_units(labels: Text, column: str) -> None:
-    """Refuse labels such as "5.6 m", which hardly repeat and would each become a name."""
-    given = [value for value in labels.values if value]
-    if all(map(NUMBER_WITH_UNIT.fullmatch, given)):
+    have_units = all(map(NUMBER_WITH_UNIT.fullmatch, given)) and not all(map(is_number, given))
+    if have_units and not task and _hardly_repeat(labels):
         raise InputError(
-            f"{column} holds numbers with units, such as '{given[0]}'. Take the units out to "
+            f"{place} holds numbers with units, such as '{given[0]}'. Take the units out to "
             "predict the number, or add --task classification to use these as names."
         )
 
-
-def whole(label: str) -> str:
-    """Write a whole number such as 2.0 or 2.000e+00 plainly. Any other label stays as it is."""
-    if re.fullmatch(r"-?[0-9]\.[0-9]+e\+0[0-9]", label) and float(label).is_integer():
-        return str(int(float(label)))
-    return re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", label)
-
-
-def measured(labels: Text) -> bool:
-    """Spot many values that hardly repeat, fractions, and years."""
-    given = [value for value in labels.values if value]
-    if len(given) > 10 and np.mean(labels.counts() <= 2) > 0.25:
-        return True
-    if not all(map(is_number, given)):
-        return False
-    if not all(re.fullmatch(r"[-+]?[0-9]+", value) for value in given):
-        return True
-    return min(map(float, given), default=0) > 1000 or len(given) ** 2 > 4 * len(labels.codes)
+    keys = {label: folded(label).rstrip(".") for label in given}
+    spellings = Counter(keys.values())
+    if alike := [label for label in given if spellings[keys[label]] > 1]:
+        listener.note(f"These labels are spelled alike but count as different: {listing(alike)}.")
+    counts = zip(labels.values, labels.counts().tolist(), strict=True)
+    single = [label for label, count in counts if label and count == 1]
+    others_have_plenty = len(labels.codes) > 5 * len(given)
+    if single and others_have_plenty:
+        listener.note(f"These labels have only one row each: {listing(single)}.")

@@ -1,251 +1,195 @@
-"""A table with its header found, whose columns are read as text, numbers or dates."""
+"""A table whose header, rows of data and decimal mark have been found."""
 
-import re
-from collections.abc import Sequence
-from contextlib import suppress
-from functools import cache
-from itertools import filterfalse, islice
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow
-from pyarrow import compute
 
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.errors import InputError, counted, listing
+from perceptron_cli.inputs.heading import Heading, Notation
 from perceptron_cli.listener import Listener
-from perceptron_cli.read.tables import cells, dates
-from perceptron_cli.read.tables.delimited import Grid
-from perceptron_cli.read.tables.headers import header_and_start
+from perceptron_cli.read.source import TableOptions, Tabular
+from perceptron_cli.read.tables import numbers
+from perceptron_cli.read.tables.cells import Cell, Cells, Grid, shown
+from perceptron_cli.read.tables.formats.detection import read_grid
+from perceptron_cli.read.tables.headers import find_layout, fitted_header
+from perceptron_cli.read.tables.text import tidy
 
+# The layout is judged from the first rows: about so many cells, but at least so many rows.
 HEAD_CELLS = 10_000
-JUDGED = 5000  # a column with more different values is given its type by a sample of its rows
-TRUTHS = {"true": "1", "false": "0"}  # some workbooks hold the digit, and only show the word
-GAP = "^(" + "|".join(map(re.escape, cells.MISSING)) + ")$"
+FEWEST_HEAD_ROWS = 20
+CODE_FENCE = "```"  # A table that was pasted from a chat or a wiki may lie between two.
 
 
-class Text(NamedTuple):
-    """A column of text: its distinct values, and each row's index among them."""
+class SheetColumn(NamedTuple):
+    """One column's cells of data, with what it takes to read them and to point at a bad one."""
 
-    values: list[str]
-    codes: Array
+    cells: Cells
+    position: int
+    sheet: "Sheet"
 
-    @classmethod
-    def merged(cls, values: list[str], codes: Array) -> "Text":
-        """Return a column in which equal values have become one, and unused ones are gone."""
-        places: dict[str, int] = {}
-        used = np.bincount(codes, minlength=len(values)).tolist()
-        recode = [
-            places.setdefault(v, len(places)) if n else 0 for v, n in zip(values, used, strict=True)
-        ]
-        return cls(list(places), np.array(recode, int)[codes])
+    @property
+    def title(self) -> str:
+        return self.sheet.title(self.position)
 
-    def counts(self) -> Array:
-        return np.bincount(self.codes, minlength=len(self.values))
+    def plain_numbers(self) -> Array | None:
+        return self.cells.plain_numbers(self.sheet.notation.decimal_mark)
 
-    def keyed(self) -> "Text":
-        """Return the column without differences of case, width and spacing."""
-        return Text.merged([cells.value_key(value) for value in self.values], self.codes)
-
-
-class Sheet:
-    """`known` names mark the header. `decimal` is the mark to assume if the cells show none."""
-
-    def __init__(self, grid: Grid, known: Sequence[str], decimal: str | None, listener: Listener):
-        self.grid, self.name, self.width = grid, grid.name, len(grid.columns)
-        head = [[*map(cells.tidy, row)] for row in grid.rows(max(20, HEAD_CELLS // self.width))]
-        lines = [line for line, row in enumerate(head) if any(row) and not row[0].startswith("```")]
-        lines = list(range(len(head))) if grid.exact else lines
-        if not (rows := [head[line] for line in lines]):
-            raise InputError(f"{self.name} has no rows.")
-        header, first, doubtful = (
-            (0, 1, False) if grid.exact else header_and_start(rows, self.width, known)
+    def bad_cell(self, cell: Cell, fault: str, advice: str | None = None) -> InputError:
+        """Return an error that names the first row with this one of the distinct cells."""
+        values, codes = self.cells.distinct
+        row = self.sheet.row_numbers[np.argmax(codes == values.index(cell))]
+        ignoring = f"Mend the cell, or learn without its column: --ignore {self.position + 1}."
+        return InputError(
+            f"{self.sheet.name}, row {row}, {self.title}: '{shown(cell)}' {fault}. "
+            f"{advice or ignoring}"
         )
-        if first == len(rows):
-            raise InputError(f"{self.name} has a header but no rows.")
-        if lines[first] < len(grid.above):
-            raise InputError(
-                f"{self.name} has {self.width} columns, but this row has {len(rows[first])}: "
-                f"{listing(rows[first])}"
-            )
-        if doubtful and header is not None:
-            listener.note(
-                f"Took the first row of {self.name} for its header: {listing(rows[header], 4)}."
-            )
-        if skipped := first - (header is not None):
-            listener.note(
-                f"Skipped {counted(skipped, 'line')} of text above the rows of {self.name}."
-            )
-        self.header_line, self.body = None if header is None else lines[header], rows[first:]
-        self.header = [] if header is None else _padded(rows[header], self.body, self.width)
-        self.start = lines[first] - len(grid.above)  # of the data, among the grid's rows
-        self.columns = [column[self.start :] for column in grid.columns]
-        # The rows that are not blank.
-        self.kept = np.arange(len(self.columns[0])) if grid.exact else _filled_rows(self.columns)
-        self.rows = len(self.kept)
-        self.unused = np.zeros(self.rows, bool)  # rows, such as a total, whose cells do not matter
-        self._texts = cache(self._text)
-        self.plain, self.days = cache(self._plain), cache(self._days)
-        self.filled = self.width  # without empty columns at the end
-        while self.filled > 1 and not (
-            any(self.header[self.filled - 1 :])
-            or any(row[self.filled - 1] for row in self.body)
-            or any(self.text(self.filled - 1).values)
-        ):
-            self.filled -= 1
-        marked = [cell for row in self.body for cell in row]
-        if grid.delimiter == ";":  # here a comma or a point could be either mark, so look further
-            for column in self.columns[:100]:
-                found = column.filter(compute.match_substring_regex(column, "[.,]"))
-                marked += found[:100].to_pylist()
-        self.decimal = cells.decimal_mark(marked, grid.delimiter, decimal, self.name)
 
-    def close(self) -> None:
-        """Give back the memory of the cells, which take several times as much as their numbers."""
-        vars(self).clear()
-        pyarrow.default_memory_pool().release_unused()
+
+class Placement(NamedTuple):
+    """Where the header and the data lie in the grid, so that answers can be put beside them."""
+
+    header_line: int | None  # among the lines above the grid's columns, and then its rows
+    first_row: int  # of the data, in the grid's columns
+    is_data: Array  # marks the rows from there on that are not blank
+
+
+class Sheet(NamedTuple):
+    grid: Grid
+    placement: Placement
+    header: Sequence[str]  # It is empty if the table has none.
+    cells: Sequence[Cells]  # of each column, in the rows of data
+    row_numbers: Array  # These count the rows of data from 1.
+    used_width: int  # without any empty columns at the end
+    notation: Notation  # for a column whose own cells do not show their decimal mark
+
+    @property
+    def name(self) -> str:
+        return self.grid.name
+
+    @property
+    def rows(self) -> int:
+        return len(self.row_numbers)
+
+    @property
+    def width(self) -> int:
+        return len(self.cells)
 
     def title(self, position: int) -> str:
         """Return what to call a column: its name, or else its number from 1."""
         return (self.header[position] if self.header else "") or f"column {position + 1}"
 
-    def text(self, position: int, coded: bool = False) -> Text:
-        """Return a column as text, with "" for a missing value. It may be known to be `coded`."""
-        return self._texts(position, coded)  # always both, or the cache would hold it twice
+    def column(self, position: int) -> SheetColumn:
+        return SheetColumn(self.cells[position], position, self)
 
-    def _text(self, position: int, coded: bool) -> Text:
-        encoded = self.columns[position].combine_chunks().dictionary_encode()
-        texts = [cells.tidy(value) for value in encoded.dictionary.to_pylist()]
-        # Among codes like EU and AS, NA is a code too.
-        others = {*texts} - {*cells.MISSING}
-        coded |= bool(others) and all(re.fullmatch("[A-Z]{2}", text) for text in others)
-        texts = [
-            "" if text in cells.MISSING and not (coded and text == "NA") else text for text in texts
-        ]
-        return Text.merged(texts, np.from_dlpack(encoded.indices)[self.kept])
+    def where(self, mask: Array) -> "Sheet":
+        """Return only the marked rows. They keep their numbers."""
+        if mask.all():
+            return self
+        cells = [column.where(mask) for column in self.cells]
+        return self._replace(cells=cells, row_numbers=self.row_numbers[mask])
 
-    def _plain(self, position: int) -> Array | None:
-        """Return a column of plainly written numbers, which pyarrow reads fast, or else None."""
-        column, head = self.columns[position], [row[position] for row in self.body[:20]]
-        if self.rows == len(column) and all(cell.isdecimal() and len(cell) < 4 for cell in head):
-            with suppress(pyarrow.ArrowInvalid):  # pixels take a quarter of the memory in 16 bits
-                return _array(column.cast(pyarrow.int16()))
-        if self.decimal == ",":  # a point then marks thousands, which is not plain
-            column = compute.replace_substring(
-                compute.replace_substring(column, ".", "_"), ",", "."
-            )
-        with suppress(pyarrow.ArrowInvalid):
-            return _array(column.cast(pyarrow.float64()))[self.kept]
-        truths = any(cell.lower() in TRUTHS for cell in head) or not any(head)
-        if truths or any(map(cells.is_number, head)):
-            column = compute.utf8_trim_whitespace(column)
-            for word, digit in TRUTHS.items() if truths else ():
-                column = compute.replace_substring_regex(column, f"(?i)^{word}$", digit)
-            with suppress(pyarrow.ArrowInvalid):
-                column = compute.replace_substring_regex(column, GAP, "nan")
-                return _array(column.cast(pyarrow.float64()))[self.kept]
-        return None
+    def own_notation(self) -> Notation:
+        """Return only as much of the notation as the table's first rows bear out."""
+        mark = self.notation.decimal_mark
+        if mark is None:
+            return Notation()
+        used = numbers.marks_in(_head_text(self.grid, self.cells), mark)
+        return Notation(mark if used else None, has_groups=numbers.OTHER_MARK[mark] in used)
 
-    def mostly_numbers(self, position: int) -> bool:
-        """Say whether a column is numbers with a few slips at most, and not grades or codes."""
-        if (plain := self.plain(position)) is not None:
-            return plain.dtype.kind == "i" or not np.isnan(plain).all()
-        text = self.text(position)
-        if len(text.values) > JUDGED:
-            text = Text(text.values, np.random.default_rng(0).choice(text.codes, JUDGED))
-        counts = zip(text.values, text.counts().tolist(), strict=True)
-        given = [(value, n) for value, n in counts if n and not cells.is_gap(value)]
-        words = [n for value, n in given if cells.number(value, self.decimal or ".") is None]
-        graded, count = len(given) <= 12 and min(words, default=0) > 1, sum(n for _, n in given)
-        codes = len(words) > 10 and 20 * sum(words) > count
-        return 2 * sum(words) < count and not graded and not codes
 
-    def numbers(self, position: int) -> Array:
-        """Return a column as numbers, with NaN for a missing one."""
-        if (plain := self.plain(position)) is not None:
-            return plain
-        text = self._used(position)
-        read = [
-            np.nan if cells.is_gap(v) else cells.number(v, self.decimal or ".") for v in text.values
-        ]
-        signs = [re.findall(cells.CURRENCY, cells.value_key(value)) for value in text.values]
-        usual = next(filter(None, signs), [])
-        for index, value in enumerate(text.values):
-            if read[index] is None:
-                raise self.bad_cell(position, index, "is not a number")
-            if signs[index] not in ([], usual):
-                raise self.bad_cell(position, index, f"is in another currency than {usual[0]}")
-            if "," in value and not self.decimal:
-                raise self.bad_cell(
-                    position, index, "has a comma that could mark thousands or decimals"
-                )
-        return np.asarray(np.array(read, float)[text.codes])
+def open_sheet(
+    data: Tabular, name: str, options: TableOptions, stored: Heading | None, listener: Listener
+) -> Sheet:
+    """Find the data in a table. `stored` is the heading of the model that it is for, if any."""
+    grid = read_grid(data, name, options, listener)
+    header: Sequence[str]
+    if grid.titles is None:
+        known_titles = [*(stored.header if stored else ()), options.label or ""]
+        known_titles += [*options.ignore, *options.use]
+        header, placement = _find_data(grid, known_titles, listener)
+    else:
+        header = [tidy(title) for title in grid.titles]
+        placement = Placement(None, 0, np.ones(len(grid.columns[0]), bool))
 
-    def date_order(self, position: int, usual: str | None = None) -> str | None:
-        """Return the order of day, month and year, if the column is mostly dates."""
-        some = list(islice(filterfalse(cells.is_gap, self.text(position).values), 20))
-        if 2 * sum(bool(dates.LIKE_A_DATE.fullmatch(value.lower())) for value in some) <= len(some):
-            return None
-        days = self.days(position)
-        faults = np.isinf(days).sum(axis=1)
-        fitting = np.flatnonzero(faults == faults.min())
-        orders, given = [dates.ORDERS[order] for order in fitting], ~np.isnan(days[0])
-        if 2 * faults.min() >= given.sum() or usual in orders:
-            return usual
-        if (differ := given & (days[fitting[0]] != days[fitting[-1]])).any():
-            fault = "could have its day or its month first. Write dates as 2024-01-31"
-            raise self.bad_cell(position, int(differ.argmax()), fault)
-        return orders[0]
+    cells = [column.below(placement.first_row) for column in grid.columns]
+    if not placement.is_data.all():
+        cells = [column.where(placement.is_data) for column in cells]
+    used_width = len(cells)
+    while used_width > 1 and not any(header[used_width - 1 :]):
+        if cells[used_width - 1].are_filled().any():
+            break
+        used_width -= 1
+    return Sheet(
+        grid=grid,
+        placement=placement,
+        header=header,
+        cells=cells,
+        row_numbers=np.arange(1, len(cells[0]) + 1),
+        used_width=used_width,
+        notation=_notation(grid, cells, options.decimal, stored),
+    )
 
-    def dates(self, position: int, usual: str) -> Array:
-        text, order = self._used(position), self.date_order(position, usual) or usual
-        used = [bool(value) for value in text.values]
-        days = np.where(used, self.days(position)[dates.ORDERS.index(order)], np.nan)
-        if np.isinf(days).any():
-            raise self.bad_cell(position, int(np.isinf(days).argmax()), "is not a date")
-        return np.asarray(days[text.codes])
 
-    def _days(self, position: int) -> Array:
-        """Return the `readings` (3, V) of a column's values, with NaN for a gap."""
-        values = self.text(position).values
-        return np.array([[np.nan] * 3 if cells.is_gap(v) else dates.readings(v) for v in values]).T
-
-    def _used(self, position: int) -> Text:
-        text = self.text(position)
-        used = np.bincount(text.codes[~self.unused], minlength=len(text.values)).tolist()
-        return Text(
-            [value * bool(count) for value, count in zip(text.values, used, strict=True)],
-            text.codes,
+def _find_data(
+    grid: Grid, known_titles: Sequence[str], listener: Listener
+) -> tuple[list[str], Placement]:
+    """Return the header, which may be empty, and where it and the data lie."""
+    head = [[tidy(shown(cell)) for cell in row] for row in grid.first_rows(_head_rows(grid))]
+    lines = [at for at, row in enumerate(head) if any(row) and not row[0].startswith(CODE_FENCE)]
+    rows = [head[line] for line in lines]
+    if not rows:
+        raise InputError(f"{grid.name} has no rows.")
+    width = len(grid.columns)
+    header_row, start, is_doubtful = find_layout(rows, width, known_titles)
+    if start == len(rows):
+        raise InputError(f"{grid.name} has a header but no rows.")
+    first_row = lines[start] - len(grid.above)
+    if first_row < 0:
+        raise InputError(
+            f"{grid.name} has {width} columns, but this row has {len(rows[start])}: "
+            f"{listing(rows[start])}"
         )
 
-    def bad_cell(self, position: int, index: int, fault: str) -> InputError:
-        text = self.text(position)
-        return InputError(
-            f"{self.name}, row {np.argmax(text.codes == index) + 1}, {self.title(position)}: "
-            f"'{text.values[index]}' {fault}. "
-            f"Mend the cell, or learn without its column: --ignore {position + 1}."
-        )
+    header = [] if header_row is None else fitted_header(rows[header_row], rows[start:], width)
+    if is_doubtful:
+        listener.note(f"Took the first row of {grid.name} for its header: {listing(header, 4)}.")
+    skipped = start - 1 if header else start
+    if skipped:
+        listener.note(f"Skipped {counted(skipped, 'line')} of text above the rows of {grid.name}.")
+    header_line = None if header_row is None else lines[header_row]
+    return header, Placement(header_line, first_row, _are_not_blank(grid, first_row))
 
 
-def _array(column: Any) -> Array:
-    """`to_numpy` imports pandas where that is installed, which takes longer than most tables."""
-    return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks if len(chunk)])
-
-
-def _filled_rows(columns: list[Any]) -> Array:
-    filled = np.zeros(len(columns[0]), bool)
-    for column in columns:
-        filled |= _array(compute.binary_length(compute.utf8_trim_whitespace(column))) > 0
+def _are_not_blank(grid: Grid, first_row: int) -> Array:
+    filled = np.zeros(len(grid.columns[0]) - first_row, bool)
+    for column in grid.columns:
+        filled |= column.below(first_row).are_filled()
         if filled.all():
             break
-    return np.flatnonzero(filled)
+    return filled
 
 
-def _padded(header: list[str], rows: list[list[str]], width: int) -> list[str]:
-    """Fit a header that is one short, for a last empty column or for R's first one of row names."""
-    if header[0] == "#" and len(header) > width:  # as np.savetxt writes it
-        header = header[1:]
-    header = [header[0].removeprefix("# "), *header[1:]]
-    if len(header) < width and any(row[-1] for row in rows):
-        header = ["", *header]
-    return [*header, *[""] * width][:width]
+def _notation(
+    grid: Grid, cells: Sequence[Cells], given_mark: str | None, stored: Heading | None
+) -> Notation:
+    """Go by --decimal, or by the first rows, or by the stored table, or by the delimiter."""
+    mark = given_mark or numbers.shown_mark(_head_text(grid, cells))
+    if mark:
+        return Notation(mark, has_groups=True)
+    if stored and stored.notation.decimal_mark not in (None, grid.delimiter):
+        return stored.notation
+    # Semicolons are used where the comma is the decimal mark, but also elsewhere.
+    return Notation(None if grid.delimiter == ";" else ".")
+
+
+def _head_text(grid: Grid, cells: Sequence[Cells]) -> Iterator[str]:
+    """Yield the text in the first rows of data. Typed cells show no notation."""
+    rows = slice(_head_rows(grid))
+    for column in cells:
+        yield from (cell for cell in column.in_rows(rows) if isinstance(cell, str))
+
+
+def _head_rows(grid: Grid) -> int:
+    return max(FEWEST_HEAD_ROWS, HEAD_CELLS // len(grid.columns))

@@ -1,22 +1,26 @@
 """The plots of a model of numbers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.inputs.table import Table
 from perceptron_cli.model.inspection import input_effects
-from perceptron_cli.regression.regressor import COVERAGE, Estimate, Regressor
+from perceptron_cli.regression.ranges import COVERAGE
+from perceptron_cli.regression.regressor import Estimate, Regressor
 from perceptron_cli.show.plots.figures import BLUE, ORANGE, figure, label, name_ticks
+from perceptron_cli.write.answer_writer import EstimatedBatch, EstimateWriter
 
 MOST_POINTS = 3000
 MOST_BARS = 20
 RANGE_LABEL = f"{COVERAGE:.0%} range"
+RANGE_STYLE: dict[str, Any] = {"color": ORANGE, "alpha": 0.15, "label": RANGE_LABEL}
+CURVE_POINTS = 300
 
 
 def fit_plot(path: Path, model: Regressor, values: Array, true: Array) -> None:
@@ -24,8 +28,7 @@ def fit_plot(path: Path, model: Regressor, values: Array, true: Array) -> None:
     shown = slice(None, None, len(true) // MOST_POINTS + 1)
     values, true = values[shown], true[shown]
     panels: list[Callable[[Axes], None]] = [partial(_predicted_against_true, model, values, true)]
-    encoding = model.encoding
-    if isinstance(encoding, Table) and [column.values for column in encoding.columns] == [None]:
+    if model.encoding.value_count == 1 and not model.encoding.has_text:
         panels.append(partial(_fitted_curve, model, values[:, 0], true))
     if model.outcome.training:
         panels.append(partial(_learning_curve, model))
@@ -37,17 +40,30 @@ def fit_plot(path: Path, model: Regressor, values: Array, true: Array) -> None:
             axes.grid()
 
 
-def estimates_plot(path: Path, model: Regressor, estimates: Sequence[Estimate]) -> None:
-    """Draw each row's value, with its range."""
-    rows = np.arange(0, len(estimates), len(estimates) // MOST_POINTS + 1)
-    with figure(path, 9, 5) as sheet:
-        axes = sheet.subplots()
-        values = [estimates[row].value for row in rows.tolist()]
-        axes.errorbar(rows + 1, values, model.margin, fmt="o", ecolor="0.7", elinewidth=1.5)
-        axes.set(
-            xlabel="row", ylabel=label(model.names[0]), title=f"Predicted, with the {RANGE_LABEL}"
-        )
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+class EstimatePlot(EstimateWriter):
+    """Draws each row's value, with its range."""
+
+    def __init__(self, path: Path, model: Regressor) -> None:
+        self.path = path
+        self.title = label(model.names[0])
+        self.estimates: list[Estimate] = []
+
+    def write(self, batch: EstimatedBatch) -> None:
+        self.estimates += batch.answers
+
+    def finish(self) -> None:
+        if not self.estimates:
+            return
+        step = len(self.estimates) // MOST_POINTS + 1
+        shown = self.estimates[::step]
+        rows = 1 + step * np.arange(len(shown))
+        values = [estimate.value for estimate in shown]
+        margins = [estimate.high - estimate.value for estimate in shown]
+        with figure(self.path, 9, 5) as sheet:
+            axes = sheet.subplots()
+            axes.errorbar(rows, values, margins, fmt="o", ecolor="0.7", elinewidth=1.5)
+            axes.set(xlabel="row", ylabel=self.title, title=f"Predicted, with the {RANGE_LABEL}")
+            axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
 
 
 def effects_plot(path: Path, model: Regressor) -> None:
@@ -64,25 +80,26 @@ def effects_plot(path: Path, model: Regressor) -> None:
 
 
 def _predicted_against_true(model: Regressor, values: Array, true: Array, axes: Axes) -> None:
-    ends = np.array([true.min(), true.max()])
-    _line_with_range(axes, ends, ends, model.margin, "exactly right")
+    line = np.linspace(true.min(), true.max(), CURVE_POINTS)
+    margins = model.margins.of(line)
+    axes.plot(line, line, color=ORANGE, label="exactly right")
+    axes.fill_betweenx(line, line - margins, line + margins, **RANGE_STYLE)
+    axes.legend()
     axes.scatter(true, model.predict(values), s=16, color=BLUE, alpha=0.7)
     name = label(model.names[0])
     axes.set(xlabel=f"true {name}", ylabel=f"predicted {name}", title="Predicted against true")
 
 
 def _fitted_curve(model: Regressor, inputs: Array, true: Array, axes: Axes) -> None:
-    grid = np.linspace(np.nanmin(inputs), np.nanmax(inputs), 300)
-    _line_with_range(axes, grid, model.predict(grid[:, None]), model.margin, "predicted")
-    axes.scatter(inputs, true, s=16, color=BLUE, alpha=0.7)
-    (input_name,) = model.encoding.input_names()
-    axes.set(xlabel=label(input_name), ylabel=label(model.names[0]), title="The fitted curve")
-
-
-def _line_with_range(axes: Axes, x: Array, y: Array, margin: float, name: str) -> None:
-    axes.plot(x, y, color=ORANGE, label=name)
-    axes.fill_between(x, y - margin, y + margin, color=ORANGE, alpha=0.15, label=RANGE_LABEL)
+    grid = np.linspace(np.nanmin(inputs), np.nanmax(inputs), CURVE_POINTS)
+    curve = model.predict(grid[:, None])
+    margins = model.margins.of(curve)
+    axes.plot(grid, curve, color=ORANGE, label="predicted")
+    axes.fill_between(grid, curve - margins, curve + margins, **RANGE_STYLE)
     axes.legend()
+    axes.scatter(inputs, true, s=16, color=BLUE, alpha=0.7)
+    input_name = model.encoding.input_names()[0]
+    axes.set(xlabel=label(input_name), ylabel=label(model.names[0]), title="The fitted curve")
 
 
 def _learning_curve(model: Regressor, axes: Axes) -> None:

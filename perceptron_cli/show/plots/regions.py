@@ -17,7 +17,7 @@ MOST_NAMED = 10
 
 def has_regions(model: Model) -> bool:
     table = model.encoding
-    return isinstance(table, Table) and [column.values for column in table.columns] == [None, None]
+    return isinstance(table, Table) and table.value_count == 2 and not table.has_text
 
 
 def draw_regions(axes: Axes, model: Model, values: Array, labels: Array, size: int = 13) -> None:

@@ -3,6 +3,7 @@
 from perceptron_cli.errors import counted, listing
 from perceptron_cli.model.model import Model
 from perceptron_cli.model.outcome import TrainingRecord
+from perceptron_cli.show.terminal.columns import column_facts
 from perceptron_cli.show.terminal.output import on_terminal
 
 Facts = list[tuple[str, str]]
@@ -17,6 +18,7 @@ def description(model: Model) -> Facts:
     learned_layers = model.network.hidden
     output = model.network.output
     rows = [("model", model.description), ("inputs", model.encoding.description)]
+    rows += column_facts(model.encoding)
     if heading and heading.label:
         rows.append(("label", f"{heading.label.name}: {listing(model.names, 6)}"))
     if learned_layers:

@@ -1,24 +1,28 @@
 """Print what a model of numbers is, what it predicts, and how well."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from perceptron_cli.errors import counted, escaped
+from perceptron_cli.errors import BadCue, counted, escaped
 from perceptron_cli.model.reasons import in_words
 from perceptron_cli.regression.evaluation import NumberEvaluation
-from perceptron_cli.regression.regressor import COVERAGE, Estimate, Regressor
+from perceptron_cli.regression.ranges import COVERAGE
+from perceptron_cli.regression.regressor import Estimate, Regressor
 from perceptron_cli.show.terminal import models
+from perceptron_cli.show.terminal.answers import JsonPrinter, NamePrinter
+from perceptron_cli.show.terminal.columns import column_facts
 from perceptron_cli.show.terminal.output import Reporter, facts, on_terminal, record, table
+from perceptron_cli.write.answer_writer import EstimatedBatch, EstimateWriter
 
-LITTLE_R2 = (
-    0.05  # A model that explains less of the variance than this has learned next to nothing.
-)
+# A model that explains less of the variance than this has learned next to nothing.
+LITTLE_R2 = 0.05
 
 
 def description(model: Regressor) -> models.Facts:
     held_out = model.held_out
     rows = [("model", model.description), ("inputs", model.encoding.description)]
+    rows += column_facts(model.encoding)
     if model.network.hidden:
         rows.append(("hidden", f"{model.hidden} {model.network.hidden[0].activation.name} units"))
     else:
@@ -31,11 +35,16 @@ def description(model: Regressor) -> models.Facts:
         *rows,
         ("held out", f"a mean error of {held_out.mae:.4g}, R^2 {_r2(held_out.r2)}, on {left_out}"),
         ("baseline", f"a mean error of {held_out.baseline_mae:.4g}: always giving the mean"),
-        (
-            "range",
-            f"about {COVERAGE:.0%} of true values are within {model.margin:.4g} of the answer",
-        ),
+        ("range", _range_text(model)),
     ]
+
+
+def _range_text(model: Regressor) -> str:
+    lowest, highest, at_lowest, at_highest = model.margins
+    start = f"about {COVERAGE:.0%} of true values are within {at_lowest:.4g} of"
+    if at_lowest == at_highest:
+        return f"{start} the answer"
+    return f"{start} an answer of {lowest:.4g}, and within {at_highest:.4g} of one of {highest:.4g}"
 
 
 def report(model: Regressor, path: Path, as_json: bool) -> None:
@@ -51,23 +60,37 @@ def report(model: Regressor, path: Path, as_json: bool) -> None:
         )
 
 
-def print_estimates(estimates: Sequence[Estimate], *, as_json: bool, brief: bool) -> None:
-    if as_json:
-        lines = (json.dumps(estimate.summary()) for estimate in estimates)
-    elif brief:
-        lines = (str(estimate.value) for estimate in estimates)
-    elif on_terminal():
-        lines = (
-            f"{escaped(own.cue)}  {own.value:.5g}  likely from {own.low:.5g} to {own.high:.5g}"
-            + _reasons("\n      because of ", own)
-            for own in estimates
-        )
-    else:
-        lines = (
-            f"{escaped(own.cue)}\t{own.value}\t{own.low}\t{own.high}" + _reasons("\t", own)
-            for own in estimates
-        )
-    print("\n".join(lines))
+class EstimatePrinter(EstimateWriter):
+    def __init__(self, *, as_json: bool, brief: bool) -> None:
+        self.as_json = as_json
+        self.brief = brief
+
+    def write(self, batch: EstimatedBatch) -> None:
+        lines: Iterable[str]
+        if self.as_json:
+            lines = (json.dumps(estimate.summary()) for estimate in batch.answers)
+        elif self.brief:
+            lines = (str(estimate.value) for estimate in batch.answers)
+        else:
+            lines = map(_sentence if on_terminal() else _fields, batch.answers)
+        print("\n".join(lines))
+
+    def write_error(self, error: BadCue) -> None:
+        if self.as_json:
+            JsonPrinter().write_error(error)
+        elif self.brief:
+            NamePrinter().write_error(error)
+
+
+def _sentence(estimate: Estimate) -> str:
+    likely = f"likely from {estimate.low:.5g} to {estimate.high:.5g}"
+    because = _reasons("\n      because of ", estimate)
+    return f"{escaped(estimate.cue)}  {estimate.value:.5g}  {likely}{because}"
+
+
+def _fields(estimate: Estimate) -> str:
+    numbers = f"{estimate.value}\t{estimate.low}\t{estimate.high}"
+    return f"{escaped(estimate.cue)}\t{numbers}" + _reasons("\t", estimate)
 
 
 def _reasons(prefix: str, estimate: Estimate) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from perceptron_cli.core.patterns import Array, Shape
 from perceptron_cli.inputs.pictures import Pictures
+from perceptron_cli.inputs.table import Table
 from perceptron_cli.listener import Listener
 from perceptron_cli.memory.picture_memory import PictureMemory
 from perceptron_cli.model.answers import Answers
@@ -27,6 +28,17 @@ class Version1Pictures(Pictures):
     @property
     def stored_shape(self) -> Shape:
         return self.shape
+
+
+class Version2Table(Table):
+    """Missing or new text gets the mean of each of its column's inputs, as a number does."""
+
+    kind = "version 2 table"
+
+    def encode(self, values: Array) -> Array:
+        inputs = super().encode(values)
+        inputs[np.isnan(values[:, self.input_map.sources])] = 0
+        return inputs
 
 
 class Version1Detector(NoveltyDetector):
@@ -86,6 +98,7 @@ class Version2Memory(PictureMemory):
 
 EARLIER_KINDS = (
     Version1Pictures,
+    Version2Table,
     Version1Detector,
     Version2Detector,
     Version1Recogniser,

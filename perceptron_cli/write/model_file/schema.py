@@ -32,6 +32,7 @@ from perceptron_cli.model.settings import RULES, Settings
 from perceptron_cli.model.targets import NameUnits, PatternUnits, Targets
 from perceptron_cli.read.own_activation import absent_activation
 from perceptron_cli.recogniser.recogniser import Recogniser
+from perceptron_cli.regression.ranges import Margins
 from perceptron_cli.regression.regressor import Errors, Regressor
 from perceptron_cli.saved import Json, Saved, need
 
@@ -311,19 +312,16 @@ def _calibration(saved: Saved) -> Any:
 
 
 def _saved_regression(model: Regressor) -> Json:
-    return {"margin": model.margin, "extents": model.extents, **model.held_out._asdict()}
+    return {"margins": model.margins._asdict(), **model.held_out._asdict()}
 
 
 def _regression(saved: Saved, encoding: Encoding) -> dict[str, Any]:
-    assert isinstance(encoding, Table), "bad encoding"
+    need(isinstance(encoding, Table) and encoding.ranges is not None, "encoding")
     sizes = {key: saved.get(key, float) for key in ("mae", "rmse", "baseline_mae")}
     held_out = Errors(examples=saved.get("examples", int), r2=saved.optional("r2", float), **sizes)
-    need(saved.get("margin", float) >= 0, "margin")
-    return {
-        "held_out": held_out,
-        "margin": saved.get("margin", float),
-        "extents": saved.floats("extents", 2, len(encoding.columns)),
-    }
+    margins = Margins(*(saved.part("margins").get(key, float) for key in Margins._fields))
+    need(min(margins.at_lowest, margins.at_highest) >= 0, "margins")
+    return {"held_out": held_out, "margins": margins}
 
 
 # The settings and the outcome

@@ -4,7 +4,11 @@ Where a released model answered by another rule than today's, its JSON gets a `k
 `earlier_kinds.py`, so that it goes on answering as it did.
 """
 
+import numpy as np
+
 from perceptron_cli.inputs.pictures import Pictures
+from perceptron_cli.inputs.table import Table
+from perceptron_cli.inputs.units import FEWEST_PIXELS
 from perceptron_cli.memory.memory import Memory
 from perceptron_cli.recogniser.recogniser import Recogniser
 from perceptron_cli.saved import Json, Saved
@@ -15,6 +19,12 @@ from perceptron_cli.write.model_file.earlier_kinds import (
     Version1Recogniser,
     Version2Detector,
     Version2Memory,
+    Version2Table,
+)
+
+FIRST_YEAR = 1969  # A year of two digits was one of the hundred from this one on.
+STORED_DEVIATIONS = (
+    3  # The stored values were not kept, so they are taken to have reached this far.
 )
 
 
@@ -24,6 +34,7 @@ def upgrade(saved: Saved, version: int) -> None:
         _from_version_1(saved)
     else:
         _from_version_2(saved)
+    _upgrade_columns(saved.part("encoding"))
     _upgrade_stored_inputs(saved)
     saved.fields["outcome"] = _outcome(saved.fields["outcome"])
 
@@ -97,6 +108,43 @@ def _from_version_2(saved: Saved) -> None:
             "distance_limits": rule["bounds"][:names],
             "doubt_limits": rule["bounds"][names:],
         }
+
+
+def _upgrade_columns(encoding: Saved) -> None:
+    """A column had no kind, but `values` if it held text, and `dates` if it held those."""
+    fields = encoding.fields
+    columns = fields.get("columns") or []
+    for column in columns:
+        if column.get("values") is not None:
+            column.update(kind="text", choices=column["values"])
+        elif column.get("dates"):
+            column.update(kind="dates", order=column["dates"], first_year=FIRST_YEAR)
+        else:
+            column.update(kind="numbers")
+    for column in filter(None, [*columns, fields.get("label")]):
+        column["required"] = True
+    fields["digit_groups"] = fields.get("decimal") is not None
+    if fields["kind"] == Table.kind:
+        fields.update(kind=Version2Table.kind, with_gaps=[], sizes=_stored_sizes(encoding))
+
+
+def _stored_sizes(encoding: Saved) -> Json:
+    """Estimate how large the stored numbers were, from their means and scales."""
+    mean = np.abs(encoding.floats("mean", None))
+    reach = STORED_DEVIATIONS * encoding.floats("scale", len(mean))
+    for ranked in encoding.parts("ranked"):  # Its mean and scale are those of the ranks.
+        mean[ranked.get("input", int)] = 0
+    # A column with a small mean may be mostly zeros.
+    is_checked = (reach > 0) & (mean > reach / STORED_DEVIATIONS / 2)
+    columns = encoding.fields.get("columns") or [{}] * len(mean)
+    input_counts = [len(column.get("choices", [None])) for column in columns]
+    first_inputs = np.cumsum(input_counts) - input_counts
+    are_pixels = len(mean) >= FEWEST_PIXELS and all(not own.get("choices") for own in columns)
+    return {
+        "smallest": (np.maximum(mean - reach, 0) * is_checked)[first_inputs].tolist(),
+        "largest": ((mean + reach) * is_checked)[first_inputs].tolist(),
+        "smallest_peak": float(mean.max()) / STORED_DEVIATIONS if are_pixels else 0.0,
+    }
 
 
 def _upgrade_stored_inputs(saved: Saved) -> None:

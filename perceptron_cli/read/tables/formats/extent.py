@@ -22,6 +22,10 @@ ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 ODS_VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 
 
+# The first and the last (row, column) of a merged cell, counted from 0.
+Merge = tuple[tuple[int, int], tuple[int, int]]
+
+
 class Extent(NamedTuple):
     """The last row and the last column that hold a value, counted from 1."""
 
@@ -75,29 +79,46 @@ def _column_number(letters: bytes) -> int:
     return number
 
 
-def ods_extents(archive: zipfile.ZipFile) -> list[Extent]:
-    """Measure every sheet, since all are read when an .ods file is opened."""
-    extents = []
+def ods_layouts(archive: zipfile.ZipFile) -> dict[str, tuple[Extent, list[Merge]]]:
+    """Measure every sheet, since all are read when an .ods file is opened.
+
+    The workbook reader does not report this format's merged cells, so they are listed too.
+    """
+    layouts = {}
+    merges: list[Merge] = []
     row = last_row = last_column = 0
     with archive.open("content.xml") as file:
         for _, element in ElementTree.iterparse(file):
             if element.tag == f"{ODS_TABLE}table-row":
-                row += int(element.get(f"{ODS_TABLE}number-rows-repeated", 1))
-                if width := _ods_row_width(element):
+                first_row = row
+                row += _ods_count(element, "rows-repeated")
+                if width := _read_ods_row(element, first_row, merges):
                     last_row = row
                     last_column = max(last_column, width)
                 element.clear()
             elif element.tag == f"{ODS_TABLE}table":
-                extents.append(Extent(last_row, last_column))
+                name = element.get(f"{ODS_TABLE}name", "")
+                while name in layouts:  # Only a damaged file has a name twice.
+                    name += "'"
+                layouts[name] = Extent(last_row, last_column), merges
+                merges = []
                 row = last_row = last_column = 0
-    return extents
+    return layouts
 
 
-def _ods_row_width(row: ElementTree.Element) -> int:
-    """Return the last column of this row that holds a value, or 0 if none does."""
+def _read_ods_row(cells: ElementTree.Element, row: int, merges: list[Merge]) -> int:
+    """Add the row's merged cells to `merges`, and return the last column that holds a value."""
     column = width = 0
-    for cell in row:
-        column += int(cell.get(f"{ODS_TABLE}number-columns-repeated", 1))
+    for cell in cells:
+        spanned_rows = _ods_count(cell, "rows-spanned")
+        if spanned_rows > 1:
+            last_column = column + _ods_count(cell, "columns-spanned") - 1
+            merges.append(((row, column), (row + spanned_rows - 1, last_column)))
+        column += _ods_count(cell, "columns-repeated")
         if ODS_VALUE_TYPE in cell.attrib:
             width = column
     return width
+
+
+def _ods_count(element: ElementTree.Element, what: str) -> int:
+    return int(element.get(f"{ODS_TABLE}number-{what}", 1))
