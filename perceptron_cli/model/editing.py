@@ -31,7 +31,7 @@ def stored_pictures(model: Model) -> Dataset:
             "Only a model that `store` made from picture folders can be changed in place. "
             "Change the data, and run `store` again."
         )
-    return replace(data, originals=None)  # Their files may be gone by now.
+    return data
 
 
 def without(data: Dataset, unwanted: Sequence[str]) -> Dataset:

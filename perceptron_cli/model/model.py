@@ -51,6 +51,11 @@ class Model(ABC):
     novelty_detector: NoveltyDetector | None = None
     suspects: Sequence[Suspect] = ()  # The model file does not keep these.
 
+    def __post_init__(self) -> None:
+        # The original pictures are the caller's files or images, which may change or go.
+        if self.data is not None and self.data.originals is not None:
+            self.data = replace(self.data, originals=None)
+
     @property
     @abstractmethod
     def description(self) -> str: ...

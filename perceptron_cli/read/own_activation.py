@@ -6,6 +6,7 @@ let a shared model run code. The user gives the function again, and `attached` p
 
 import importlib
 import sys
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
@@ -87,18 +88,18 @@ def _function_name(activation: Activation) -> str:
 
 def _guarded(function: Function, name: str) -> Activation:
     """Wrap the user's function, so that its mistakes are reported as errors in --activation."""
+    return Activation(name, partial(_call_guarded, function, name))  # A closure would not pickle.
 
-    def guarded(fields: Array) -> Array:
-        try:
-            # The function gets a copy, in case it changes its argument in place.
-            outputs = np.asarray(function(fields.copy()), fields.dtype)
-        except Exception as error:  # The user's code may raise anything.
-            raise InputError(f"--activation {name} failed on a NumPy array: {error!r}") from None
-        if outputs.shape != fields.shape:
-            raise InputError(f"--activation {name} must return an array of its input's shape.")
-        return outputs
 
-    return Activation(name, guarded)
+def _call_guarded(function: Function, name: str, fields: Array) -> Array:
+    try:
+        # The function gets a copy, in case it changes its argument in place.
+        outputs = np.asarray(function(fields.copy()), fields.dtype)
+    except Exception as error:  # The user's code may raise anything.
+        raise InputError(f"--activation {name} failed on a NumPy array: {error!r}") from None
+    if outputs.shape != fields.shape:
+        raise InputError(f"--activation {name} must return an array of its input's shape.")
+    return outputs
 
 
 def _run_script(path: str) -> ModuleType:
