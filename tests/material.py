@@ -1,5 +1,6 @@
 """Small inputs that tests build."""
 
+import csv
 from pathlib import Path
 
 import numpy as np
@@ -48,3 +49,9 @@ def save_pairs(inputs, targets):
 
 def idx(array):
     return bytes([0, 0, 8, array.ndim]) + np.array(array.shape, ">u4").tobytes() + array.tobytes()
+
+
+def save_table(name, header, rows, delimiter=","):
+    with open(name, "w", newline="", encoding="utf-8") as file:
+        csv.writer(file, delimiter=delimiter).writerows([header.split(), *rows])
+    return name

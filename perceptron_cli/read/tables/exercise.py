@@ -8,7 +8,7 @@ from perceptron_cli.errors import InputError, listing
 from perceptron_cli.files import contents
 from perceptron_cli.listener import Listener
 from perceptron_cli.read.source import TableOptions
-from perceptron_cli.read.tables.labels import read_labels
+from perceptron_cli.read.tables.labels import read_labels, usual_label_position
 from perceptron_cli.read.tables.matching import position_of
 from perceptron_cli.read.tables.reading import usable_positions
 from perceptron_cli.read.tables.sheet import open_sheet
@@ -26,7 +26,10 @@ def read_exercise(name: str, options: TableOptions, listener: Listener) -> Exerc
     sheet = open_sheet(contents(name), name, options, None, listener)
     # An untitled first column is the index that pandas and R write.
     among = [p for p in usable_positions(sheet, options) if p or sheet.header[:1] != [""]]
-    label = position_of(sheet, "--label", options.label) if options.label else max(among, default=0)
+    if options.label:
+        label = position_of(sheet, "--label", options.label)
+    else:
+        label = usual_label_position(sheet, among, listener) if among else 0
     if not (among := [position for position in among if position != label]):
         raise InputError(f"{name} needs a column for each input, and then one for the target.")
     values = np.array([read_numbers(sheet.column(position)) for position in among], float).T

@@ -28,32 +28,40 @@ RARE_SHARE = 0.25  # Names hardly repeat if more than this share of them have on
 def label_position(
     sheet: Sheet, options: TableOptions, among: Sequence[int], listener: Listener
 ) -> int:
-    """Return the column of --label, or else the last, or if that cannot be, one called "label"."""
+    """Return the column of --label, or else the usual one, unless that looks like a measurement."""
     if options.label is not None:
         return position_of(sheet, "--label", options.label)
     last = among[-1]
     if options.task or len(among) == 1:
         return last
-    title = sheet.title(last)
+    position = usual_label_position(sheet, among, listener)
+    if position != last:
+        return position
     labels = read_labels(sheet.column(last))
     given = [label for label in labels.values if label]
-    is_unlikely = len(given) > 1 and _are_unlikely_names(labels)
-
-    titled = [at for at in among if title_key(sheet.title(at)) in LABEL_TITLES]
-    if titled and last not in titled:
-        ends_a_series = re.sub(r"\d+", "", title) == re.sub(r"\d+", "", sheet.title(last - 1))
-        if is_unlikely or ends_a_series or len(given) < 2:
-            return titled[0]
-        listener.note(
-            f"The label is the last column, {title}. "
-            f"--label {sheet.title(titled[0])} takes that one."
-        )
-    if is_unlikely:
+    if len(given) > 1 and _are_unlikely_names(labels):
         raise InputError(
-            f"The last column, {title} of {sheet.name}, looks like a measurement and not a label: "
-            f"{listing(given, 3)}. Name the label's column with --label, give labels as TARGETS, "
-            "or predict this number with --task regression."
+            f"The last column, {sheet.title(last)} of {sheet.name}, looks like a measurement and "
+            f"not a label: {listing(given, 3)}. Name the label's column with --label, give labels "
+            "as TARGETS, or predict this number with --task regression."
         )
+    return last
+
+
+def usual_label_position(sheet: Sheet, among: Sequence[int], listener: Listener) -> int:
+    """Return the last column, or if that cannot be the label, one with a title such as "label"."""
+    last = among[-1]
+    titled = [at for at in among if title_key(sheet.title(at)) in LABEL_TITLES]
+    if not titled or last in titled:
+        return last
+    title = sheet.title(last)
+    labels = read_labels(sheet.column(last))
+    ends_a_series = re.sub(r"\d+", "", title) == re.sub(r"\d+", "", sheet.title(last - 1))
+    if ends_a_series or sum(map(bool, labels.values)) < 2 or _are_unlikely_names(labels):
+        return titled[0]
+    listener.note(
+        f"The label is the last column, {title}. --label {sheet.title(titled[0])} takes that one."
+    )
     return last
 
 
