@@ -24,6 +24,7 @@ FORMULA_START = re.compile(r"[\t\r]|\s*[-+=@]")
 SIGNED_VALUE = re.compile(r"[-+][0-9]+([.,:][0-9]+)*([eE][-+]?[0-9]+)?|-")
 # A workbook gets these as numbers. A code with a leading 0, or of over 15 digits, stays text.
 PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?(e[-+]?[0-9]{1,2})?")
+TRUTHS = ("TRUE", "FALSE")  # as a workbook's truth values are read
 TIME_FORMATS = {
     datetime: "yyyy-mm-dd hh:mm:ss",
     date: "yyyy-mm-dd",
@@ -138,7 +139,9 @@ def table_format(path: Path, cue_delimiter: str | None, decimal_mark: str) -> Ta
 
 def _write_cell(sheet: Any, place: tuple[int, int], cell: Cell, styles: dict[type, Any]) -> bool:
     """Write one cell, and say whether it fitted."""
-    if isinstance(cell, str):
+    if cell in TRUTHS:
+        error_code = sheet.write_boolean(*place, cell == "TRUE")
+    elif isinstance(cell, str):
         error_code = sheet.write_string(*place, cell.encode(errors="backslashreplace").decode())
     elif isinstance(cell, int | float):
         error_code = sheet.write_number(*place, cell)
