@@ -9,6 +9,7 @@ from material import patterns, save_pairs, signs
 from perceptron_cli.core import activations as g
 from perceptron_cli.core.backprop import Backprop, gradients, random_layers
 from perceptron_cli.core.centred import Centred
+from perceptron_cli.core.cholesky import inverse_factor
 from perceptron_cli.core.exact import exact_rule, hebb_rule
 from perceptron_cli.core.features import Features
 from perceptron_cli.core.network import Layer, Network
@@ -223,3 +224,10 @@ def test_squared_distances_match_their_formula_far_from_the_origin(seed, offset)
     X, Y = (np.float32(offset + rng.normal(size=(rows, 7))) for rows in (4, 5))
     plain = ((X[:, None] - Y) ** 2).sum(axis=2)
     np.testing.assert_allclose(squared_distances(X, Y), plain, atol=1e-4)
+
+
+@given(st.integers(1, 300))
+def test_the_inverse_factor_gives_the_inverse(size):
+    rows = np.random.default_rng(size).normal(size=(size + 5, size))
+    factor = inverse_factor(rows.T @ rows)
+    np.testing.assert_allclose(factor.T @ factor @ rows.T @ rows, np.eye(size), atol=1e-8)

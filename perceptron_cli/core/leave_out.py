@@ -55,7 +55,7 @@ def factored_blocks(
     """
 
     def blocks(rows: Array) -> Array:
-        hat = left[rows] @ right(rows).swapaxes(1, 2)
+        hat = np.matmul(left[rows], right(rows).swapaxes(1, 2), dtype=float)
         hat += root_weights[rows] * root_weights[rows].swapaxes(1, 2) / examples
         return np.asarray(np.eye(rows.shape[1]) - hat)
 

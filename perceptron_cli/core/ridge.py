@@ -13,10 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from perceptron_cli.core.cholesky import inverse_factor
 from perceptron_cli.core.features import Features
 from perceptron_cli.core.leave_out import LeaveOut, factored_blocks
 from perceptron_cli.core.network import Layer
-from perceptron_cli.core.patterns import Array, blocks, to_patterns
+from perceptron_cli.core.patterns import Array, blocks, squared_lengths, to_patterns
 from perceptron_cli.listener import SILENT, Listener
 
 # Features are float32, so a penalty under this share of the Gram matrix's diagonal is lost.
@@ -106,26 +107,27 @@ def _solve_dual(problem: RidgeProblem, ridge: float, validated: Array) -> RidgeF
     count, width = centred.shape
     root_weights = problem.root_weights()
     gram = centred @ centred.T
-    penalty = _add_penalty(gram, ridge * width)
 
-    # Centring makes the matrix nearly singular along sqrt(u), the direction that the bias fits.
-    # That eigenvalue is raised for the inversion, and the direction is removed afterwards.
-    bias_projector = root_weights @ root_weights.T / count
-    raised_by = gram.trace() / count
-    inverse = np.linalg.inv(gram + raised_by * bias_projector)
-    inverse -= bias_projector / (raised_by + penalty)
-    coefficients = inverse @ problem.centred_targets()
+    # Centring makes the matrix singular along sqrt(u), the direction that the bias fits. That
+    # eigenvalue is raised for the inversion, and the direction is removed afterwards.
+    bias_direction = root_weights / np.sqrt(count)
+    raised_by = float(gram.trace()) / count
+    penalty = _least_penalty(gram, ridge * width)
+    gram += (raised_by * bias_direction) @ bias_direction.T
+    factor, penalty = _penalised_factor(gram, penalty)
+    factor -= (factor @ bias_direction) @ bias_direction.T
+    coefficients = factor.T @ (factor @ problem.centred_targets())
 
     def complement_blocks(groups: Array) -> Array:
         """Here I - A is simply the penalty times the inverse."""
-        rows = validated[groups]
-        return np.asarray(penalty * inverse[rows[:, :, None], rows[:, None]])
+        columns = factor.T[validated[groups]]
+        return np.asarray(penalty * columns @ columns.swapaxes(1, 2))
 
     leave_out = LeaveOut(
         targets=problem.targets[validated],
         root_weights=root_weights[validated],
         residuals=penalty * coefficients[validated],
-        diagonal=penalty * inverse.diagonal()[validated],
+        diagonal=penalty * squared_lengths(factor.T)[validated],
         blocks=complement_blocks,
     )
     return RidgeFit(_layer(centred.T @ coefficients, mean, problem), leave_out)
@@ -135,28 +137,23 @@ def _solve_primal(
     problem: RidgeProblem, ridge: float, validated: Array, listener: Listener
 ) -> RidgeFit:
     """Solve (H^T H + penalty I) W^T = H^T T, which has an equation for each feature."""
-    count, outputs = problem.targets.shape
+    count = len(problem.targets)
     gram, products, mean = _moments(problem, listener)
-    _add_penalty(gram, ridge * problem.features.width)
+    factor, _ = _penalised_factor(gram, _least_penalty(gram, ridge * problem.features.width))
+    weights = factor.T @ (factor @ products)
 
-    # The hat matrix needs (H^T H + penalty I)^-1 h for each validated example. Those h go in as
-    # more right-hand sides, so that the matrix is factorised only once.
+    # With V^T V as the inverse, the hat matrix holds the products of the rows V h.
     root_weights = problem.root_weights()[validated]
-    right_sides = np.vstack([products.T, to_patterns(problem.features[validated], np.float32)])
-    centred = right_sides[outputs:]
-    centred -= mean
-    centred *= root_weights
-    solutions = np.linalg.solve(gram.T, right_sides.T)  # Transposes are in LAPACK's memory order.
-    weights = solutions[:, :outputs]
-    solved_examples = solutions[:, outputs:].T
-
-    leverages = np.einsum("ij,ij->i", centred, solved_examples) + root_weights[:, 0] ** 2 / count
+    centred = to_patterns(problem.features[validated], np.float32) - mean.astype(np.float32)
+    centred *= root_weights.astype(np.float32)
+    whitened = centred @ factor.T.astype(np.float32)
+    leverages = squared_lengths(whitened) + root_weights[:, 0] ** 2 / count
     leave_out = LeaveOut(
         targets=problem.targets[validated],
         root_weights=root_weights,
-        residuals=problem.centred_targets(validated) - centred @ weights,
+        residuals=problem.centred_targets(validated) - centred @ weights.astype(np.float32),
         diagonal=1 - leverages,
-        blocks=factored_blocks(centred, lambda at: solved_examples[at], root_weights, count),
+        blocks=factored_blocks(whitened, lambda at: whitened[at], root_weights, count),
     )
     return RidgeFit(_layer(weights, mean, problem), leave_out)
 
@@ -166,11 +163,24 @@ def _layer(transposed_weights: Array, feature_mean: Array, problem: RidgeProblem
     return Layer(transposed_weights.T.astype(np.float32), bias=bias.astype(np.float32))
 
 
-def _add_penalty(gram: Array, penalty: float) -> float:
-    """Add the penalty to the diagonal, raised to `LEAST_PENALTY` if need be, and return it."""
-    penalty = max(penalty, LEAST_PENALTY * float(gram.diagonal().mean()), 1e-12)
-    gram[np.diag_indices_from(gram)] += penalty
-    return penalty
+def _least_penalty(gram: Array, penalty: float) -> float:
+    return max(penalty, LEAST_PENALTY * float(gram.diagonal().mean()), 1e-12)
+
+
+def _penalised_factor(gram: Array, penalty: float) -> tuple[Array, float]:
+    """Return V with V^T V = (gram + penalty I)^-1, and the penalty. The matrix is changed.
+
+    Where rounding errors outweigh the penalty, it is raised until they do not.
+    """
+    diagonal = gram.diagonal().copy()
+    while True:
+        np.fill_diagonal(gram, diagonal + penalty)
+        try:
+            return inverse_factor(gram), penalty
+        except np.linalg.LinAlgError:
+            if not penalty < diagonal.max():
+                raise
+            penalty *= 10
 
 
 def _moments(problem: RidgeProblem, listener: Listener) -> tuple[Array, Array, Array]:
