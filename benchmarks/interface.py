@@ -8,6 +8,7 @@ import material
 import numpy as np
 from harness import duration, faster, header, peer, race, row
 from peers.idx import read_idx
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import Perceptron
 from sklearn.svm import SVC
 from speed import COLUMNS
@@ -46,6 +47,11 @@ def calls():
     svc, faces = SVC().fit(X, y), SVC().fit(pixels, people)
     for call, *works in (
         ("`store`, 2,000 rows", lambda: perceptron.store(X, y), lambda: SVC().fit(X, y)),
+        (
+            "`store`, 2,000 rows, beside a random forest",
+            lambda: perceptron.store(X, y),
+            lambda: RandomForestClassifier(n_jobs=2).fit(X, y),
+        ),
         (
             "`train`, 2,000 rows, 5 epochs",
             lambda: perceptron.train(X, y, epochs=5),

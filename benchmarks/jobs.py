@@ -85,13 +85,13 @@ def answers():
     ).splitlines(True)
     Path("one.csv").write_bytes(title + rows[0])
     Path("many.csv").write_bytes(title + b"".join((rows * 7)[:100_000]))
-    beside = "pandas and a pickled pipeline"
+    beside = "pandas and pickled gradient boosting"
     runs = race(
         ours("store", stored, "-o", "a.npz"),
         peer("pipeline", "store", "a.pickle", stored),
-        rounds=1,
     )
-    faster("`store`, Adult", "pandas and gradient boosting", *runs)
+    right = f", {accuracy('a.npz', material.DATA / 'tables/adult-test.csv.gz'):.1%}"
+    faster("`store`, Adult", "pandas and gradient boosting", *runs, (right, ""))
     runs = race(
         ours("recall", "a.npz", "one.csv"), peer("pipeline", "recall", "a.pickle", "one.csv")
     )

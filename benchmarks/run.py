@@ -12,6 +12,7 @@ from harness import best_environment
 SECTIONS = {
     "frozen": "frozen",
     "regression": "regression",
+    "tables_beside_peers": "table_accuracy",
     **dict.fromkeys(("people", "finding", "masks", "people_speed"), "people"),
     **dict.fromkeys(("faces", "repair", "digits", "tables", "rosenblatt"), "accuracy"),
     **dict.fromkeys(("flowers", "cifar", "paper", "forward_pass"), "photos"),

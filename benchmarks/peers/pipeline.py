@@ -1,4 +1,7 @@
-"""pandas with a pickled scikit-learn pipeline: pipeline.py store|recall MODEL TABLE [ANSWERS]."""
+"""pandas, with gradient boosting on its native categories.
+
+pipeline.py store|regress|recall MODEL TABLE [ANSWERS]
+"""
 
 import pickle
 import sys
@@ -8,22 +11,17 @@ import pandas
 
 job, model, table, *answers = sys.argv[1:]
 rows = pandas.read_csv(table)
-if job == "store":
-    from sklearn.compose import make_column_selector, make_column_transformer
-    from sklearn.ensemble import HistGradientBoostingClassifier
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import OneHotEncoder
+text_columns = rows.select_dtypes(exclude="number").columns
+categories = rows.astype(dict.fromkeys(text_columns, "category"))
+if job != "recall":
+    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-    text = (
-        OneHotEncoder(handle_unknown="ignore", sparse_output=False),
-        make_column_selector(dtype_exclude="number"),
-    )
-    steps = make_column_transformer(text, remainder="passthrough"), HistGradientBoostingClassifier()
-    labels = rows.pop(rows.columns[-1])
-    Path(model).write_bytes(pickle.dumps(make_pipeline(*steps).fit(rows, labels)))
+    boosting = HistGradientBoostingClassifier if job == "store" else HistGradientBoostingRegressor
+    labels = categories.pop(rows.columns[-1])
+    Path(model).write_bytes(pickle.dumps(boosting().fit(categories, labels)))
     sys.exit()
 pipeline = pickle.loads(Path(model).read_bytes())
-chances = pipeline.predict_proba(rows)
+chances = pipeline.predict_proba(categories[pipeline.feature_names_in_])
 rows["predicted"] = pipeline.classes_[chances.argmax(axis=1)]
 rows["probability"] = chances.max(axis=1)
 if answers:
