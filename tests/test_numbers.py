@@ -13,6 +13,7 @@ from sklearn.datasets import load_diabetes
 
 import perceptron_cli as perceptron
 from perceptron_cli.layers.kernel import KernelUnits
+from perceptron_cli.layers.manhattan import ManhattanUnits
 from perceptron_cli.regression.ranges import conformal_margin
 
 BRAKING = "samples/braking.csv"
@@ -64,13 +65,41 @@ def test_columns_that_do_not_matter_do_not_swamp_those_that_do():
     assert perceptron.evaluate(model, rows[600:], numbers[600:]).r2 > 0.95
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_two_columns_that_matter_only_together_are_found_among_many(seed):
+    rows = np.random.default_rng(seed).uniform(-1, 1, (2500, 40))
+    numbers = np.cos(3 * rows[:, 0]) * rows[:, 1]
+    model = perceptron.store(rows[:2000], numbers[:2000], hidden="kernel")
+    assert perceptron.evaluate(model, rows[2000:], numbers[2000:]).r2 > 0.9
+
+
+@given(st.integers(0, 99))
+def test_manhattan_units_follow_their_formula(seed):
+    rng = np.random.default_rng(seed)
+    centres, scales, rows = rng.normal(size=(5, 3)), rng.uniform(size=3), rng.normal(size=(4, 3))
+    expected = np.exp(-(np.abs(rows[:, None] - centres) * scales).sum(axis=2))
+    np.testing.assert_allclose(ManhattanUnits(centres, scales).run(rows), expected, rtol=1e-5)
+
+
+def test_ranges_grow_with_the_errors_and_hold_for_small_and_large_numbers():
+    rng = np.random.default_rng(0)
+    sizes = rng.uniform(1, 100, (3000, 1))
+    prices = sizes[:, 0] * rng.normal(10, 2, 3000)
+    answers = perceptron.recall(perceptron.store(sizes[:1000], prices[:1000]), sizes[1000:])
+    low, high = np.array([(answer.low, answer.high) for answer in answers]).T
+    holds = (low <= prices[1000:]) & (prices[1000:] <= high)
+    is_small = sizes[1000:, 0] < 50
+    assert 0.85 < holds[is_small].mean() < 0.96
+    assert 0.85 < holds[~is_small].mean() < 0.96
+
+
 def test_a_curve_with_a_jump_gets_two_layers_and_survives_saving():
     rng = np.random.default_rng(0)
     rows = rng.uniform(-2, 2, (400, 3))
     numbers = rows[:, 0] * rows[:, 1] + 3 * (rows[:, 2] > 0.3) + rng.normal(0, 0.1, 400)
     model = perceptron.store(rows, numbers)
     perceptron.save(model, "w.npz")
-    assert model.hidden == "kernel+steps"
+    assert model.hidden.endswith("+steps")
     for copy in (perceptron.load("w.npz"), pickle.loads(pickle.dumps(model))):
         assert perceptron.recall(copy, rows) == perceptron.recall(model, rows)
         assert copy.summary() == model.summary()
@@ -157,10 +186,17 @@ def test_every_output_of_recall_has_the_same_answers(cli, braking):
     assert np.load("v.npy").tolist() == [[record["value"]] for record in records]
 
 
-def test_a_value_beyond_the_stored_ones_gets_a_note(cli, braking):
+def test_a_value_beyond_the_stored_ones_gets_a_wider_range(cli, braking):
     assert not cli("recall w.npz cue.csv").err
     Path("cue.csv").write_text("speed_kmh\n50\n200\n")
-    assert "cue.csv:2, speed_kmh lies beyond" in cli("recall w.npz cue.csv").err
+    result = cli("recall w.npz cue.csv --json")
+    assert "cue.csv:2, speed_kmh lies beyond" in result.err
+    usual, far = (record["high"] - record["low"] for record in result.records)
+    assert far > 5 * usual
+
+
+def test_evaluate_refuses_raw_for_a_number(cli, braking):
+    cli.refuses("evaluate w.npz", BRAKING, "--raw", saying="predicts a number")
 
 
 @pytest.mark.parametrize("option", ["--top 2", "--raw", "--threshold 0", "--sort-into s"])

@@ -35,8 +35,8 @@ Hidden = Annotated[
     str | None,
     Option(
         metavar="LAYER",
-        help="auto, none, patches, patches:FILTERS, steps, kernel, faces, pretrained, "
-        "pretrained:FOLDER, or widths like 200,50.",
+        help="auto, none, patches, patches:FILTERS, steps, kernel, manhattan, faces, "
+        "pretrained, pretrained:FOLDER, or widths like 200,50.",
     ),
 ]
 Size = Annotated[str | None, Option(metavar="WxH", help="The size to bring input pictures to.")]

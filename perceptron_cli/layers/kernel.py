@@ -16,7 +16,7 @@ from perceptron_cli.core.threads import threaded_maths
 from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.saved import Json, Saved, need
 
-MOST_UNITS = 2000  # Of more examples than this, a random sample get a unit.
+MOST_UNITS = 1500  # Of more examples than this, a random sample get a unit.
 MOST_WEIGHTS = 2**23  # This keeps the model of a wide table to 32 MB.
 REACH = 3  # A unit's output falls to 1/e at this many times the median distance between examples.
 REACH_SAMPLE = 300  # That median is taken among this many examples.
@@ -43,8 +43,13 @@ class KernelUnits(FixedLayer):
         """Return units at the examples, with each column scaled in proportion to its relevance."""
         units = min(MOST_UNITS, MOST_WEIGHTS // inputs.shape[1])
         centres = inputs[np.random.default_rng(seed).permutation(len(inputs))[:units]]
-        scales = relevance / reach_of(centres[:REACH_SAMPLE] * relevance)
+        scales = relevance / cls.reach(centres[:REACH_SAMPLE] * relevance)
         return cls(centres.astype(np.float32), scales.astype(np.float32))
+
+    @staticmethod
+    def reach(rows: Array) -> float:
+        """Return the distance at which a unit's output falls to 1/e."""
+        return REACH * typical_distance(distances(rows, rows))
 
     def run(self, inputs: Array) -> Array:
         # The squares are float64, for the reason that `distances` gives.
@@ -75,8 +80,8 @@ def distances(rows: Array, others: Array) -> Array:
     return np.asarray(np.sqrt(squares, out=squares))
 
 
-def reach_of(rows: Array) -> float:
-    """Return the distance at which a unit's output falls to 1/e."""
-    between = np.sort(distances(rows, rows), axis=None)
+def typical_distance(between: Array) -> float:
+    """Return the median of the distances between rows that differ."""
     between = between[between > SAME_ROW]
-    return REACH * float(between[len(between) // 2]) if len(between) else 1.0
+    middle = len(between) // 2
+    return float(np.partition(between, middle)[middle]) if len(between) else 1.0

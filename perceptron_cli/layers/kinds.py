@@ -9,6 +9,7 @@ from perceptron_cli.errors import InputError
 from perceptron_cli.layers.faces import FaceLayer
 from perceptron_cli.layers.kernel import KernelUnits
 from perceptron_cli.layers.layer import FixedLayer
+from perceptron_cli.layers.manhattan import ManhattanUnits
 from perceptron_cli.layers.none import NoLayer
 from perceptron_cli.layers.patches import ColourPatchLayer, PatchLayer
 from perceptron_cli.layers.pretrained import PretrainedLayer
@@ -26,6 +27,7 @@ SAVED_KINDS: dict[str, type[FixedLayer]] = {
         PretrainedLayer,
         FaceLayer,
         KernelUnits,
+        ManhattanUnits,
     )
 }
 
@@ -37,6 +39,7 @@ PATTERNS: dict[str, type[FixedLayer]] = {
     f"({COUNT})": RandomUnits,
     "steps()": StepUnits,
     "kernel()": KernelUnits,
+    "manhattan()": ManhattanUnits,
     "faces()": FaceLayer,
     "(?s)pretrained(?::(.+))?": PretrainedLayer,
 }
@@ -84,6 +87,6 @@ def parse_hidden(text: str, *, learns: bool) -> HiddenOption:
         if match := re.fullmatch(pattern, text):
             return HiddenOption(LayerSpec(kind, match[1] or ""))
     raise InputError(
-        f"--hidden {text} is not auto, none, patches, patches:256, steps, kernel, faces, "
-        "pretrained, 100 or 200,50."
+        f"--hidden {text} is not auto, none, patches, patches:256, steps, kernel, manhattan, "
+        "faces, pretrained, 100 or 200,50."
     )

@@ -5,12 +5,15 @@ output's gradient along it. This is repeated. It is the diagonal form of the rec
 machine of Radhakrishnan, Beaglehole, Pandit and Belkin.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from perceptron_cli.core.patterns import Array
-from perceptron_cli.layers.kernel import REACH_SAMPLE, SAME_ROW, distances, reach_of
+from perceptron_cli.core.cholesky import inverse_factor
+from perceptron_cli.core.patterns import Array, squared_lengths
+from perceptron_cli.layers.kernel import REACH, REACH_SAMPLE, SAME_ROW, distances, typical_distance
 
-MOST_ROUNDS = 6
+MOST_ROUNDS = 8
 MOST_OUTPUTS = 10  # The gradients of this many outputs stand for those of all.
 RIDGE = 0.03  # This is added to the kernel matrix, whose diagonal is 1.
 # A round may gain little before a later one gains much, so only a rising error ends the search.
@@ -18,8 +21,13 @@ RIDGE = 0.03  # This is added to the kernel matrix, whose diagonal is 1.
 CLEAR_GAIN = 0.95
 
 
-def column_relevance(inputs: Array, targets: Array) -> Array:
-    """Return a scale (N,) for the columns of inputs (M, N), given their targets (M, K)."""
+class Relevance(NamedTuple):
+    scales: Array  # (N,)
+    unexplained: float  # the held-out error with these scales, as a share of the targets' variance
+
+
+def column_relevance(inputs: Array, targets: Array) -> Relevance:
+    """Return a scale for each column of inputs (M, N), given their targets (M, K)."""
     targets = targets - targets.mean(axis=0)
     best = relevance = np.ones(inputs.shape[1])
     best_error = last_error = np.inf
@@ -34,16 +42,24 @@ def column_relevance(inputs: Array, targets: Array) -> Array:
             break
         last_error = error
         relevance = relevance * slopes / (relevance * slopes).max()
-    return best
+    return Relevance(best, float(best_error / (targets.var() or 1)))
+
+
+def column_slopes(inputs: Array, targets: Array) -> Relevance:
+    """Return the scales that one round gives, without asking whether they lower the error."""
+    targets = targets - targets.mean(axis=0)
+    error, slopes = _fit(inputs, targets)
+    scales = slopes / slopes.max() if slopes.any() else np.ones(len(slopes))
+    return Relevance(scales, float(error / (targets.var() or 1)))
 
 
 def _fit(rows: Array, targets: Array) -> tuple[float, Array]:
     """Return a kernel regression's leave-one-out error, and its typical slope along each column."""
     between = distances(rows, rows)
-    kernel = np.exp(-between / reach_of(rows[:REACH_SAMPLE]))
-    inverse = np.linalg.inv(kernel + RIDGE * np.eye(len(rows)))
-    coefficients = inverse @ targets
-    error = float(np.mean((coefficients / inverse.diagonal()[:, None]) ** 2))
+    kernel = np.exp(-between / (REACH * typical_distance(between[:REACH_SAMPLE, :REACH_SAMPLE])))
+    factor = inverse_factor(kernel + RIDGE * np.eye(len(rows)))
+    coefficients = factor.T @ (factor @ targets)
+    error = float(np.mean((coefficients / squared_lengths(factor.T)[:, None]) ** 2))
 
     # Unit j's gradient at row i is, up to a constant, kernel_ij (row_j - row_i) / distance_ij.
     kernel /= np.where(between > SAME_ROW, between, np.inf)

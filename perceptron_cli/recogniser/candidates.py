@@ -15,6 +15,7 @@ from perceptron_cli.layers.faces import FaceLayer
 from perceptron_cli.layers.kernel import KernelUnits
 from perceptron_cli.layers.kinds import LayerSpec
 from perceptron_cli.layers.layer import FixedLayer
+from perceptron_cli.layers.manhattan import ManhattanUnits
 from perceptron_cli.layers.none import NoLayer
 from perceptron_cli.layers.patches import PatchLayer
 from perceptron_cli.layers.pretrained import PretrainedLayer
@@ -36,6 +37,9 @@ from perceptron_cli.recogniser.task import Task
 HANDWRITING_PREFERENCE = 1.5  # Marks will come in other inks, sizes and places.
 PRETRAINED_PREFERENCE = 1.25  # A built-in layer that does as well on a few photos was lucky.
 MOST_STEP_COLUMNS = 300  # In a wider table, each column would get too few cuts.
+# Manhattan distances are not matrix products, so a larger table would be slow to recall from.
+MOST_MANHATTAN_ROWS = 1500
+MOST_MANHATTAN_CELLS = 2**15
 
 
 class Cost(Enum):
@@ -66,7 +70,7 @@ def candidates_for(task: Task, start: Model | None = None) -> list[Candidate]:
     if asked:
         asked.check_takes(encoding.shape)
     if not isinstance(encoding, Pictures):
-        return [Candidate(encoding, layer) for layer in layers_for_rows(encoding, asked)]
+        return [Candidate(encoding, layer) for layer in layers_for_rows(task)]
     if not task.examples.faces:
         return _for_whole_pictures(task, encoding, asked)
     faces = Candidate(Faces.like(encoding), FaceLayer())
@@ -90,15 +94,20 @@ def _for_whole_pictures(task: Task, encoding: Pictures, asked: LayerSpec | None)
     return [_pretrained(task, encoding, layer, layer.side), *built_in]
 
 
-def layers_for_rows(encoding: Encoding, asked: LayerSpec | None) -> list[LayerSpec]:
+def layers_for_rows(task: Task) -> list[LayerSpec]:
     """A line can extrapolate, kernel units follow curves, and step units follow jumps."""
+    asked = task.settings.hidden_option.fixed
     if asked and asked.kind is RandomUnits:
         widths = (RandomUnits, SmoothRandomUnits, SharpRandomUnits)
         return [LayerSpec(width, asked.argument) for width in widths]
     if asked:
         return [asked]
     layers = [LayerSpec(NoLayer), LayerSpec(KernelUnits)]
-    if encoding.shape[0] <= MOST_STEP_COLUMNS:
+    (width,) = task.examples.encoding.shape
+    rows = len(task.labels)
+    if rows <= MOST_MANHATTAN_ROWS and rows * width <= MOST_MANHATTAN_CELLS:
+        layers.append(LayerSpec(ManhattanUnits))
+    if width <= MOST_STEP_COLUMNS:
         layers.append(LayerSpec(StepUnits))
     return layers
 

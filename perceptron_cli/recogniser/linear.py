@@ -27,7 +27,7 @@ from perceptron_cli.recogniser.task import Step, Task
 
 # About so many examples are held out in turn. Pictures have more features, so each costs more.
 VALIDATED_PICTURES = 1500
-VALIDATED_ROWS = 6000
+VALIDATED_ROWS = 3000
 
 
 class Rows(NamedTuple):

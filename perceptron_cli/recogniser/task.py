@@ -17,11 +17,16 @@ from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.layers.kernel import KernelUnits
 from perceptron_cli.layers.kinds import LayerSpec
 from perceptron_cli.layers.layer import FixedLayer
-from perceptron_cli.layers.relevance import column_relevance
+from perceptron_cli.layers.manhattan import ManhattanUnits
+from perceptron_cli.layers.relevance import column_relevance, column_slopes
 from perceptron_cli.listener import Listener
 from perceptron_cli.model.settings import Settings
 
 TRIAL_EXAMPLES = 600  # Candidates are compared on a sample of about so many.
+# Columns that matter only together may not show in such a sample. So if it leaves this share of
+# the targets' variance unexplained, their relevance is measured again on a larger one.
+MOSTLY_UNEXPLAINED = 0.75
+LARGER_SAMPLE = 1500
 
 
 class Step(IntEnum):
@@ -73,11 +78,15 @@ class Task:
 
     def build(self, spec: LayerSpec, inputs: Array) -> FixedLayer:
         """Return a layer for these inputs. Only kernel units look at the targets too."""
-        if spec.kind is not KernelUnits:
+        if not issubclass(spec.kind, KernelUnits):
             return spec.kind.build(inputs, spec.argument, self.settings.seed)
-        rows = stratified_sample(self.labels, TRIAL_EXAMPLES, self.rng(Step.RELEVANCE))
-        relevance = column_relevance(inputs[rows], self.examples.wanted_outputs(rows))
-        return KernelUnits.at(inputs, relevance, self.settings.seed)
+        measure = column_slopes if spec.kind is ManhattanUnits else column_relevance
+        for size in (TRIAL_EXAMPLES, LARGER_SAMPLE):
+            rows = stratified_sample(self.labels, size, self.rng(Step.RELEVANCE))
+            relevance = measure(inputs[rows], self.examples.wanted_outputs(rows))
+            if relevance.unexplained < MOSTLY_UNEXPLAINED or len(rows) == len(self.labels):
+                break
+        return spec.kind.at(inputs, relevance.scales, self.settings.seed)
 
     @cached_property
     def names_are_people(self) -> bool:

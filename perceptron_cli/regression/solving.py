@@ -39,7 +39,7 @@ def solve(task: Task, targets: Array) -> Fitted:
     validated = task.groups.completed(sample, 2 * VALIDATED_ROWS, rng)
     if not len(validated):  # Every group is too large to hold out, so single rows must do.
         validated = np.sort(sample)
-    specs = layers_for_rows(task.examples.encoding, task.settings.hidden_option.fixed)
+    specs = layers_for_rows(task)
     fits = [_fit(spec, task, targets, validated) for spec in specs]
 
     def error(fit: Fitted) -> float:
