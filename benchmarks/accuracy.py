@@ -1,20 +1,13 @@
 """Accuracy through the command line, as means over random splits, beside the peers."""
 
 import shutil
-import warnings
 
 import cv2
 import material
 import numpy as np
-import pandas
 from harness import accuracy, header, ours, records, row, run
 from peers.idx import read_idx
-from sklearn.impute import SimpleImputer
 from sklearn.linear_model import Perceptron
-from sklearn.model_selection import StratifiedKFold
-from sklearn.neural_network import MLPClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 SPLITS = range(material.FIRST_SEED, material.FIRST_SEED + 20)
@@ -130,38 +123,6 @@ def digits():
         )
     own, svc = np.mean(errors, axis=0)
     row("MNIST, 5,000 stored and 5,000 new", f"{own:.2%} errors", f"SVC {svc:.2%} errors")
-
-
-def tables():
-    header(*COLUMNS)
-    warnings.simplefilter("ignore")  # MLPClassifier says when it stops at its limit
-    for name in ("iris", "wine", "sonar", "banknote", "penguins"):
-        path, titled = material.DATA / f"tables/{name}.csv", name == "penguins"
-        lines = path.read_text().splitlines()
-        frame = pandas.read_csv(path, header=0 if titled else None)
-        y = frame.pop("species" if titled else frame.columns[-1]).to_numpy(str)
-        X, results = pandas.get_dummies(frame).to_numpy(float), []
-        for seed in SPLITS[:5]:
-            for folds in StratifiedKFold(5, shuffle=True, random_state=seed).split(X, y):
-                for file, rows in zip(("stored.csv", "new.csv"), folds, strict=True):
-                    with open(file, "w") as table:
-                        print(
-                            *lines[:titled],
-                            *(lines[titled + r] for r in rows),
-                            sep="\n",
-                            file=table,
-                        )
-                run(ours("store", "stored.csv", "-o", "m.npz", *["--label", "species"] * titled))
-                peers = (Perceptron(), MLPClassifier(max_iter=1000, random_state=0))
-                scaled = (make_pipeline(SimpleImputer(), StandardScaler(), p) for p in peers)
-                scores = [
-                    p.fit(X[folds[0]], y[folds[0]]).score(X[folds[1]], y[folds[1]]) for p in scaled
-                ]
-                results.append((accuracy("m.npz", "new.csv"), *scores))
-        own, perceptron, mlp = np.mean(results, axis=0)
-        row(
-            f"{name}, 5-fold", f"{own:.1%}", f"Perceptron {perceptron:.1%}, MLPClassifier {mlp:.1%}"
-        )
 
 
 def rosenblatt():

@@ -12,9 +12,9 @@ from harness import best_environment
 SECTIONS = {
     "frozen": "frozen",
     "regression": "regression",
-    "tables_beside_peers": "table_accuracy",
+    "tables": "table_accuracy",
     **dict.fromkeys(("people", "finding", "masks", "people_speed"), "people"),
-    **dict.fromkeys(("faces", "repair", "digits", "tables", "rosenblatt"), "accuracy"),
+    **dict.fromkeys(("faces", "repair", "digits", "rosenblatt"), "accuracy"),
     **dict.fromkeys(("flowers", "cifar", "paper", "forward_pass"), "photos"),
     **dict.fromkeys(("pretrained", "arrays", "answers", "hard"), "jobs"),
     **dict.fromkeys(("scripts", "calls"), "interface"),

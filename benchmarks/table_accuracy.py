@@ -29,16 +29,16 @@ PEERS = {
 }
 
 
-def tables():
+def frames():
     """Yield each table's name, inputs and labels."""
     folder = material.DATA / "tables"
     adult = pandas.read_csv(folder / "adult-train.csv.gz").sample(ADULT_ROWS, random_state=0)
-    frames = {"adult": adult}
+    by_name = {"adult": adult}
     for name in ("automobile", "car", "penguins", "pima", "segment"):
-        frames[name] = pandas.read_csv(folder / f"{name}.csv")
+        by_name[name] = pandas.read_csv(folder / f"{name}.csv")
     for name in ("banknote", "iris", "sonar", "wine"):
-        frames[name] = pandas.read_csv(folder / f"{name}.csv", header=None).add_prefix("x")
-    for name, frame in sorted(frames.items()):
+        by_name[name] = pandas.read_csv(folder / f"{name}.csv", header=None).add_prefix("x")
+    for name, frame in sorted(by_name.items()):
         labels = frame.pop("species" if name == "penguins" else frame.columns[-1])
         yield name, frame, labels.to_numpy(str)
 
@@ -62,11 +62,11 @@ def splits(labels, stored=STORED_SHARE):
         yield train_test_split(rows, train_size=stored, random_state=seed, stratify=labels)
 
 
-def tables_beside_peers():
+def tables():
     warnings.simplefilter("ignore")  # MLPClassifier says when it stops at its limit.
     header("Table", "Ours", "Worst draw", *PEERS)
     results = {}
-    for name, frame, labels in tables():
+    for name, frame, labels in frames():
         results[name] = [
             (our_accuracy(frame, labels, *split), *peer_accuracies(frame, labels, *split))
             for split in splits(labels)

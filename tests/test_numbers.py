@@ -122,6 +122,16 @@ def test_the_margin_covers_nine_tenths_of_the_gaps_between_errors(count):
     assert (margin - 1) / (count + 1) < 0.9 <= margin / (count + 1)
 
 
+def test_where_some_rows_come_again_a_stored_one_is_fitted_closely():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(300, 5))
+    numbers = rows[:, 0] + rng.normal(size=300)
+    again = np.r_[0:300, 0:80]
+    model = perceptron.store(rows[again], numbers[again])
+    assert perceptron.evaluate(model, rows[:80], numbers[:80]).r2 > 0.7  # A line gives 0.5.
+    assert model.held_out_r2 < 0.6
+
+
 def test_rows_that_are_given_twice_do_not_vouch_for_each_other():
     rng = np.random.default_rng(0)
     rows, numbers = rng.normal(size=(80, 6)), rng.normal(size=80)

@@ -3,11 +3,12 @@
 They are decision stumps and pairs of stumps, so they find thresholds that a smooth kernel blurs.
 """
 
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from perceptron_cli.core.patterns import Array, Shape, blocks, distinct
+from perceptron_cli.core.patterns import CACHED, Array, Shape, blocks, distinct
 from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.saved import Json, Saved, need
 
@@ -29,6 +30,7 @@ class StepUnits(FixedLayer):
 
     kind = "steps"
     takes_pictures = False
+    largest_batch = 2048  # The outputs for so many rows stay in the cache.
 
     def __init__(self, columns: Array, cuts: Array, signs: Array, outputs: Array) -> None:
         self.columns = columns
@@ -54,14 +56,22 @@ class StepUnits(FixedLayer):
         )
 
     def run(self, inputs: Array) -> Array:
-        # The work is transposed, so that each column and each unit lies together in memory.
-        by_column = inputs.T.copy()
+        # The work is transposed, so that each test and each unit lies together in memory.
+        (columns, cuts, signs), (first, second) = self._distinct_tests
+        above = inputs.T[columns.astype(int)] > cuts[:, None]
+        passes = above == (signs[:, None] > 0)
         by_unit = np.empty((self.units, len(inputs)), np.float32)
-        for part in blocks(self.units, len(inputs), 2**16):
-            above = by_column[self.columns[:, part]] > self.cuts[:, part, None]
-            first_passes, second_passes = above == (self.signs[:, part, None] > 0)
-            np.multiply(first_passes & second_passes, self.outputs[part, None], out=by_unit[part])
+        for part in blocks(self.units, len(inputs), CACHED):
+            by_unit[part] = passes[first[part]] & passes[second[part]]
+            by_unit[part] *= self.outputs[part, None]
         return by_unit.T
+
+    @cached_property
+    def _distinct_tests(self) -> tuple[Array, Array]:
+        """Return the column, cut and sign (3, T) of each test, and each unit's two tests (2, F)."""
+        tests = np.array([self.columns, self.cuts, self.signs], np.float32).reshape(3, -1)
+        distinct_tests, places = np.unique(tests, axis=1, return_inverse=True)
+        return distinct_tests, places.reshape(2, -1)
 
     def saved(self) -> Json:
         return {

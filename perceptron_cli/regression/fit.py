@@ -54,7 +54,7 @@ def fit_regressor(
         outcome=fitted.outcome,
         data=rows,
         held_out=Errors.of(predicted, true),
-        margins=fit_margins(predicted, true),
+        margins=fit_margins(coding.decode(fitted.expected), true),
     )
 
 

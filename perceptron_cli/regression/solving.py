@@ -30,7 +30,8 @@ class Fitted(NamedTuple):
     network: Network
     outcome: Outcome
     held_out_rows: Array
-    held_out: Array
+    held_out: Array  # each from a fit without the row and its copies
+    expected: Array  # the same, as they would be for new rows; see `_groups_for_choosing`
 
 
 def solve(task: Task, targets: Array) -> Fitted:
@@ -40,14 +41,15 @@ def solve(task: Task, targets: Array) -> Fitted:
     if not len(validated):  # Every group is too large to hold out, so single rows must do.
         validated = np.sort(sample)
     specs = layers_for_rows(task)
-    fits = [_fit(spec, task, targets, validated) for spec in specs]
+    singles = [_fit(spec, task, targets, validated) for spec in specs]
 
-    def error(fit: Fitted) -> float:
-        return float(np.mean((fit.held_out - targets[validated]) ** 2))
+    def error(candidate: Fitted) -> float:
+        return float(np.mean((candidate.expected - targets[validated]) ** 2))
 
-    best = min(fits, key=error)
-    mixes = [_mixed(first, second, targets[validated]) for first, second in combinations(fits, 2)]
-    return min([best, *(mix for mix in mixes if error(mix) < MIX_GAIN * error(best))], key=error)
+    best = min(singles, key=error)
+    mixes = [_mixed(*pair, targets[validated]) for pair in combinations(singles, 2)]
+    worthwhile = [mix for mix in mixes if error(mix) < MIX_GAIN * error(best)]
+    return min([best, *worthwhile], key=error)
 
 
 def _fit(spec: LayerSpec, task: Task, targets: Array, validated: Array) -> Fitted:
@@ -58,7 +60,8 @@ def _fit(spec: LayerSpec, task: Task, targets: Array, validated: Array) -> Fitte
     problem = RidgeProblem(features, targets[:, None], np.ones(len(targets)))
     output, leave_out = solve_ridge(problem, ridge, validated, task.listener)
     held_out = leave_out.held_out(_groups(task, validated))[:, 0]
-    return Fitted(layer, Network(output), Outcome(ridge=ridge), validated, held_out)
+    expected = leave_out.held_out(_groups_for_choosing(task, validated))[:, 0]
+    return Fitted(layer, Network(output), Outcome(ridge=ridge), validated, held_out, expected)
 
 
 def _best_ridge(features: Features, task: Task, targets: Array) -> float:
@@ -67,7 +70,7 @@ def _best_ridge(features: Features, task: Task, targets: Array) -> float:
     problem = RidgeProblem(
         Features.of(features.only(rows)), targets[rows, None], np.ones(len(rows))
     )
-    groups = _groups(task, rows)
+    groups = _groups_for_choosing(task, rows)
     _, ridge = min(
         (np.mean((leave_out.held_out(groups) - problem.targets) ** 2), ridge)
         for ridge, leave_out in ridge_path(problem, RIDGES)
@@ -81,17 +84,33 @@ def _groups(task: Task, rows: Array) -> Array:
     return groups if 2 * np.bincount(groups).max() <= len(rows) else rows
 
 
+def _groups_for_choosing(task: Task, rows: Array) -> Array:
+    """Where a few rows repeat others, so will a few new rows, and fitting those closely pays.
+
+    Where most rows have a copy, the table was probably pasted twice, and new rows will have none.
+    The held-out error that is reported never counts on a copy.
+    """
+    groups = _groups(task, rows)
+    has_copy = np.bincount(task.groups.found_so_far())[task.groups.of(rows)] > 1
+    return rows if task.examples.ids is None and has_copy.mean() < 0.5 else groups
+
+
 def _mixed(first: Fitted, second: Fitted, targets: Array) -> Fitted:
     """Return the weighted mean of two fits that has the least held-out error, as one unit."""
-    gap = first.held_out - second.held_out
-    share = float(np.clip((targets - second.held_out) @ gap / (gap @ gap or 1), 0, 1))
+    gap = first.expected - second.expected
+    share = float(np.clip((targets - second.expected) @ gap / (gap @ gap or 1), 0, 1))
+
+    def mean(of_first: Array | None, of_second: Array | None) -> Array:
+        assert of_first is not None
+        assert of_second is not None
+        return share * of_first + (1 - share) * of_second
+
     one, other = first.network.output, second.network.output
-    assert one.bias is not None
-    assert other.bias is not None
-    output = Layer(
-        np.hstack([share * one.weights, (1 - share) * other.weights]),
-        bias=share * one.bias + (1 - share) * other.bias,
+    weights = np.hstack([share * one.weights, (1 - share) * other.weights])
+    return first._replace(
+        layer=JoinedLayers([first.layer, second.layer]),
+        network=Network(Layer(weights, bias=mean(one.bias, other.bias))),
+        outcome=Outcome(),
+        held_out=mean(first.held_out, second.held_out),
+        expected=mean(first.expected, second.expected),
     )
-    layer = JoinedLayers([first.layer, second.layer])
-    held_out = second.held_out + share * gap
-    return Fitted(layer, Network(output), Outcome(), first.held_out_rows, held_out)

@@ -57,4 +57,4 @@ def learn(task: Task, targets: Array, start: Model | None) -> Fitted:
             others, settings._replace(epochs=len(record.curve), steps=None), None
         )
     held_out = partial_network.signals(features[left_out]).outputs[:, 0].astype(float)
-    return Fitted(layer, network, Outcome(training=record), left_out, held_out)
+    return Fitted(layer, network, Outcome(training=record), left_out, held_out, held_out)
