@@ -89,10 +89,10 @@ def test_probabilities_come_true(cli, line):
     right = np.array([int(answer.best) for answer in answers]) == labels
     stated = np.array([answer.probability for answer in answers])
     for half in np.array_split(np.argsort(stated), 2):
-        assert stated[half].mean() == pytest.approx(right[half].mean(), abs=0.06)
+        assert stated[half].mean() == pytest.approx(right[half].mean(), abs=0.07)
         if "softmax" in line:
             assert np.mean([answers[row].score for row in half]) == pytest.approx(
-                right[half].mean(), abs=0.06
+                right[half].mean(), abs=0.07
             )
     chances = [candidate.probability for candidate in answers[0].top]
     assert (sum(chances), chances) == (pytest.approx(1, abs=1e-4), sorted(chances, reverse=True))

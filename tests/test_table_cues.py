@@ -1,5 +1,7 @@
 """A table of cues is read as the stored table was, or is refused with the cause."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas
 import pytest
@@ -140,3 +142,26 @@ def test_a_year_of_two_digits_lies_near_the_stored_years(cli):
 def test_a_cue_has_its_day_and_month_in_the_stored_order(cli):
     store_levels(cli, ["13/01/2024", "20/02/2024"], ["25/10/2024", "30/11/2024"])
     assert cli.names("w.npz", cue("11/02/2024", "02/11/2024")) == ["low", "high"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"), [(("5%", "7%", "6"), "has a %"), (("1:23.45", "1:22.9", "1:24"), "minutes")]
+)
+def test_a_column_with_two_ways_of_writing_its_unit_is_refused(cli, cells, cause):
+    rows = [f"{cell},{'ab'[row % 2]}" for row, cell in enumerate(cells * 2)]
+    Path("t.csv").write_text("\n".join(["x,y", *rows]))
+    cli.refuses("store t.csv --label y -o w.npz", saying=cause)
+
+
+def test_an_empty_last_column_cannot_shift_a_cue_without_a_header(cli):
+    Path("t.csv").write_text("".join(f"{n % 2},{n % 7},{n % 2 + n / 99}\n" for n in range(20)))
+    cli("store t.csv --label 1 -o w.npz")
+    Path("cue.csv").write_text("3,1.1,\n")
+    cli.refuses("recall w.npz cue.csv", saying="last column of cue.csv is empty")
+
+
+@pytest.mark.parametrize("labels", [["kind", *"ab" * 4, "a"], [*"01" * 5, "0"]])
+def test_labels_that_are_a_row_short_or_long_are_refused(cli, labels):
+    Path("x.csv").write_text("".join(f"{n % 3},{n / 7}\n" for n in range(10)))
+    Path("y.csv").write_text("\n".join(labels))
+    cli.refuses("store x.csv y.csv -o w.npz", saying="10 rows")

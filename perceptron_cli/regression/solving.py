@@ -30,8 +30,8 @@ class Fitted(NamedTuple):
     network: Network
     outcome: Outcome
     held_out_rows: Array
-    held_out: Array  # each from a fit without the row and its copies
-    expected: Array  # the same, as they would be for new rows; see `_groups_for_choosing`
+    held_out: Array  # Each is from a fit without the row and its copies. The report uses these.
+    expected: Array  # Here the fit may keep the copies. These choose the model and set its range.
 
 
 def solve(task: Task, targets: Array) -> Fitted:
@@ -88,7 +88,6 @@ def _groups_for_choosing(task: Task, rows: Array) -> Array:
     """Where a few rows repeat others, so will a few new rows, and fitting those closely pays.
 
     Where most rows have a copy, the table was probably pasted twice, and new rows will have none.
-    The held-out error that is reported never counts on a copy.
     """
     groups = _groups(task, rows)
     has_copy = np.bincount(task.groups.found_so_far())[task.groups.of(rows)] > 1

@@ -1,4 +1,4 @@
-"""A table is read in three steps. `reading.py` calls them in order.
+"""A table is read in three steps.
 
 1. A library turns the file into cells (`formats/`), and the header is found (`sheet.py`).
 2. Each column gets one type, which is saved in the model (`column_types.py`).

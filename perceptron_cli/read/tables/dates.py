@@ -1,6 +1,7 @@
 """Dates, times of day and durations as numbers of days. A date counts from 1 January 1970."""
 
 import re
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
 
 from perceptron_cli.inputs.columns import DATE_ORDERS, SECONDS_IN_A_DAY
@@ -50,6 +51,14 @@ def duration(cell: Cell) -> float | None:
     if match := DURATION.fullmatch(cell.lower()):
         return int(match["days"] or 0) + (-_clock(match) if match["minus"] else _clock(match))
     return None
+
+
+def unclear_lap_time(cells: Sequence[Cell]) -> str | None:
+    """Return a time such as 1:24, which is hours, if it stands among lap times such as 1:23.45."""
+    texts = [cell for cell in cells if isinstance(cell, str)]
+    if not any(map(LAP_TIME.fullmatch, texts)):
+        return None
+    return next((text for text in texts if re.fullmatch(r"\d+:\d\d", text)), None)
 
 
 def is_season(cell: Cell) -> bool:

@@ -74,10 +74,18 @@ def _by_position(sheet: Sheet, heading: Heading, wanted: Sequence[Column]) -> li
     label = heading.label
     widths = (sheet.width, sheet.used_width)
     positions = [column.position for column in wanted]
+    may_lack_label = bool(label and heading.width - 1 in widths and label.position not in positions)
+    label_position = label.position if label else heading.width
+    without_label = [position - (position > label_position) for position in positions]
+    if heading.width in widths and may_lack_label and without_label != positions:
+        raise InputError(
+            f"The last column of {sheet.name} is empty, so it may or may not have the label in "
+            f"column {label_position + 1}. Remove the empty column, or write NA in it."
+        )
     if heading.width in widths:
         return positions
-    if label and heading.width - 1 in widths and label.position not in positions:
-        return [position - (position > label.position) for position in positions]
+    if may_lack_label:
+        return without_label
     if sheet.used_width == len(wanted) == len(heading.columns):
         return list(np.argsort(np.argsort(positions)).tolist())
     label_place = f", with the label in column {label.position + 1}" if label else ""

@@ -40,7 +40,9 @@ class SheetColumn(NamedTuple):
         """Return an error that names the first row with this one of the distinct cells."""
         values, codes = self.cells.distinct
         row = self.sheet.row_numbers[np.argmax(codes == values.index(cell))]
-        ignoring = f"Mend the cell, or learn without its column: --ignore {self.position + 1}."
+        # A number could be another column's title.
+        option = self.title if self.title.isalnum() else self.position + 1
+        ignoring = f"Mend the cell, or learn without its column: --ignore {option}."
         return InputError(
             f"{self.sheet.name}, row {row}, {self.title}: '{shown(cell)}' {fault}. "
             f"{advice or ignoring}"

@@ -13,7 +13,9 @@ from perceptron_cli.read.tables.cells import Text
 from perceptron_cli.read.tables.column_types import holds_numbers
 from perceptron_cli.read.tables.ids import row_ids
 from perceptron_cli.read.tables.labels import has_fractions, label_position, read_label_column
+from perceptron_cli.read.tables.numbers import is_number
 from perceptron_cli.read.tables.sheet import Sheet, open_sheet
+from perceptron_cli.read.tables.text import title_key
 from perceptron_cli.read.tables.values import read_numbers
 
 
@@ -48,22 +50,27 @@ def read_target_table(
 
 
 def _with_length(labels: Text, sheet: Sheet, position: int, count: int) -> Array:
-    """In a column of words, only the number of rows can show whether the first is a header."""
+    """A column of words has no sure sign of a header, so the number of rows may correct it."""
     column = labels.by_row()
-    if sheet.header and len(column) < count:
+    if sheet.header and len(column) == count - 1 and _is_like(sheet.header[position], column):
         column.insert(0, sheet.header[position])
-    elif not sheet.header and len(column) == count + 1:
+    elif not sheet.header and len(column) == count + 1 and not _is_like(column[0], column[1:]):
         del column[0]
     return np.array(column)
+
+
+def _is_like(cell: str, labels: Sequence[str]) -> bool:
+    return cell in labels or is_number(cell)
 
 
 def _check_same_ids(targets: Sheet, inputs: Sheet, id_positions: Sequence[int]) -> None:
     if inputs.rows != targets.rows:  # The caller reports that.
         return
+    input_titles = [title_key(title) for title in inputs.header]
     for position in id_positions:
         title = targets.title(position)
-        if title in inputs.header:
-            ids_of_inputs = inputs.cells[inputs.header.index(title)].text.by_row()
+        if title_key(title) in input_titles:
+            ids_of_inputs = inputs.cells[input_titles.index(title_key(title))].text.by_row()
             if targets.cells[position].text.by_row() != ids_of_inputs:
                 raise InputError(
                     f"{inputs.name} and {targets.name} differ in {title}. "

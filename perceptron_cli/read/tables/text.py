@@ -12,7 +12,7 @@ MISSING = frozenset(
 # Among numbers or dates, so do these, in any letter case. Among text they may be real values.
 GAPS = frozenset([*map(str.casefold, MISSING), "none", "nat", "<na>", "-", "--", "—", "."])
 
-CODE = re.compile(r"(?!YES$|NO$|TRUE$|FALSE$)[A-Z]{2,5}")
+CODE = re.compile(r"(?!(YES|NO|TRUE|FALSE|POS|NEG|HIGH|LOW|PASS|FAIL)$)[A-Z]{2,5}")
 WHOLE_NUMBER = re.compile(r"(-?[0-9]+)[.,](?!000$)0+")  # Three zeros could be thousands.
 WHOLE_NUMBER_WITH_EXPONENT = re.compile(r"-?[0-9]\.[0-9]+e\+0[0-9]")  # as np.savetxt writes it
 

@@ -105,6 +105,10 @@ def _numbers_cell_by_cell(column: SheetColumn) -> Array:
     notation = Notation(own_mark, has_groups=True) if own_mark else column.sheet.notation
     parsed = [_number(column, cell, notation) for cell in cells]
     _check_one_currency(column)
+    numbers_but_zero = [cell for cell, value in zip(cells, parsed, strict=True) if abs(value) > 0]
+    percentages = [cell for cell in numbers_but_zero if "%" in str(cell)]
+    if 0 < len(percentages) < len(numbers_but_zero):
+        raise column.bad_cell(percentages[0], "has a % that other numbers in its column lack")
     return np.asarray(np.array(parsed, float)[codes])
 
 
@@ -143,6 +147,10 @@ def read_days(column: SheetColumn, usual_order: str, first_year: int) -> tuple[A
     if plain is not None:
         return plain, NO_DATE_ORDER
     cells, codes = column.cells.distinct
+    if (unclear := dates.unclear_lap_time(cells)) is not None:
+        raise column.bad_cell(
+            unclear, "could be hours or minutes", "Write it as 1:24.0 or 1:24:00."
+        )
     gap = [np.nan] * len(DATE_ORDERS)
     readings = [gap if is_gap(cell) else dates.readings(cell, first_year) for cell in cells]
     days = dict(zip(DATE_ORDERS, np.array(readings).T, strict=True))
