@@ -12,17 +12,26 @@ def add(
         list[str],
         Argument(
             metavar="INPUTS [TARGETS]",
-            help="Pictures and their cards, as for store. With --name, any pictures or folders.",
+            help="The new pictures and, optionally, their cards (target pictures): folders as for "
+            "store, or single files. With --name, any number of pictures or folders.",
         ),
     ],
     *,
     name: Annotated[
         str | None,
-        Option("--name", metavar="NAME", help="Take all the pictures as examples of this name."),
+        Option(
+            "--name",
+            metavar="NAME",
+            help="Add all the pictures as examples of this name, which may be new.",
+        ),
     ] = None,
     card: Annotated[
         str | None,
-        Option(metavar="PICTURE", help="The card for --name. Default: one is drawn if need be."),
+        Option(
+            metavar="PICTURE",
+            help="The picture to output for --name. Default: if the model has cards, one is drawn "
+            "for a new name.",
+        ),
     ] = None,
     pair: options.Pair = "name",
     label: options.Label = None,
@@ -33,8 +42,8 @@ def add(
 ) -> None:
     """Add pictures to a model.
 
-    The model must be one that store made from picture folders. Its original files are not needed.
-    INPUTS and TARGETS may also be single pictures.
+    This changes the model file. The model must have been made by store from folders of pictures,
+    but you do not need those pictures any more.
 
     Example: perceptron add w.npz more-faces/ more-names/
 

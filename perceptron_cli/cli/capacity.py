@@ -10,16 +10,26 @@ from perceptron_cli.cli import options
 
 def capacity(
     *,
-    inputs: Annotated[int, Option(min=1, metavar="N", help="The unit's number of inputs.")] = 50,
-    trials: Annotated[int, Option(min=1, metavar="T", help="Random sets at each load.")] = 200,
+    inputs: Annotated[int, Option(min=1, metavar="N", help="How many inputs the unit has.")] = 50,
+    trials: Annotated[
+        int,
+        Option(
+            min=1,
+            metavar="T",
+            help="How many random sets to try for each number of patterns. More give a smoother "
+            "curve.",
+        ),
+    ] = 200,
     seed: options.Seed = 0,
     plot: options.Plot = None,
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Measure how many random pairs one unit holds.
+    """Measure how many random patterns one unit can learn.
 
-    A linear unit holds N, and a threshold unit about 2N.
+    It gives a unit more and more random patterns, each with a target of -1 or 1, and counts how
+    often some weights get them all right. With N inputs, a linear unit can learn N patterns, and a
+    threshold unit about 2N.
 
     Example: perceptron capacity --inputs 30 --plot capacity.png
     """

@@ -12,9 +12,20 @@ def evaluate(
     targets: options.Targets = None,
     *,
     noise: Annotated[
-        str, Option(metavar="FRACTION,...", help="Levels of speckle to try, like 0,0.2,0.5.")
+        str,
+        Option(
+            metavar="FRACTION,...",
+            help="Test at each of these noise levels, such as 0,0.2,0.5. A level is the fraction "
+            "of pixels set to black or white at random, or of numbers set high or low.",
+        ),
     ] = "0",
-    raw: Annotated[bool, Option("--raw", help="One pass, with no repair.")] = False,
+    raw: Annotated[
+        bool,
+        Option(
+            "--raw",
+            help="Run the network once on each input as it is, without repairing damage first.",
+        ),
+    ] = False,
     plot: options.Plot = None,
     pair: options.Pair = "name",
     label: options.Label = None,
@@ -26,9 +37,11 @@ def evaluate(
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Measure a model on inputs whose names are known.
+    """Test a model on examples whose correct answers you know.
 
-    Inputs with a name that the model does not have count as strangers.
+    It reports how many are named correctly, named wrongly or "unknown". Examples of a name that the
+    model never learned are counted separately, as strangers. For a model that predicts a number, it
+    reports the size of the errors.
 
     Example: perceptron evaluate people.npz new-photos/ --noise 0,0.1,0.3
     """

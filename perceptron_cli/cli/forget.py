@@ -7,13 +7,19 @@ from perceptron_cli.cli import options
 
 def forget(
     model: options.ModelFile,
-    names: Annotated[list[str], Argument(metavar="NAME...", help="The names to take out.")],
+    names: Annotated[
+        list[str],
+        Argument(
+            metavar="NAME...",
+            help="The names to remove. The inspect command lists a model's names.",
+        ),
+    ],
     activation: options.OwnActivation = None,
     as_json: options.Json = False,
 ) -> None:
-    """Take names, and all their pictures, out of a model.
+    """Remove names, and all their pictures, from a model.
 
-    The model must be one that store made from picture folders.
+    This changes the model file. The model must have been made by store from folders of pictures.
 
     Example: perceptron forget w.npz cat robot
     """

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from perceptron_cli.cli import options
+from perceptron_cli.cli import headings, options
 from perceptron_cli.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,21 +15,65 @@ if TYPE_CHECKING:
 
 def gates(
     expression: Annotated[
-        str | None, Argument(metavar="[EXPRESSION]", help='Like "a and not (b xor c)".')
+        str | None,
+        Argument(
+            metavar="[EXPRESSION]",
+            help='A Boolean expression to build, such as "a and not (b xor c)".',
+        ),
     ] = None,
     *,
-    and_: Annotated[bool, Option("--and", help="Show AND.")] = False,
-    or_: Annotated[bool, Option("--or", help="Show OR.")] = False,
-    nand: Annotated[bool, Option("--nand", help="Show NAND.")] = False,
-    xor: Annotated[bool, Option("--xor", help="Show XOR.")] = False,
-    nor: Annotated[bool, Option("--nor", help="Show NOR.")] = False,
-    xnor: Annotated[bool, Option("--xnor", help="Show XNOR.")] = False,
-    not_: Annotated[bool, Option("--not", help="Show NOT.")] = False,
+    and_: Annotated[
+        bool,
+        Option("--and", help="Build AND: 1 if both inputs are 1.", rich_help_panel=headings.GATES),
+    ] = False,
+    or_: Annotated[
+        bool,
+        Option(
+            "--or", help="Build OR: 1 if at least one input is 1.", rich_help_panel=headings.GATES
+        ),
+    ] = False,
+    nand: Annotated[
+        bool,
+        Option(
+            "--nand", help="Build NAND: 0 if both inputs are 1.", rich_help_panel=headings.GATES
+        ),
+    ] = False,
+    xor: Annotated[
+        bool,
+        Option("--xor", help="Build XOR: 1 if the inputs differ.", rich_help_panel=headings.GATES),
+    ] = False,
+    nor: Annotated[
+        bool,
+        Option("--nor", help="Build NOR: 1 if both inputs are 0.", rich_help_panel=headings.GATES),
+    ] = False,
+    xnor: Annotated[
+        bool,
+        Option(
+            "--xnor", help="Build XNOR: 1 if the inputs are equal.", rich_help_panel=headings.GATES
+        ),
+    ] = False,
+    not_: Annotated[
+        bool,
+        Option("--not", help="Build NOT: 1 if its one input is 0.", rich_help_panel=headings.GATES),
+    ] = False,
     table: Annotated[
         str | None,
-        Option(metavar="BITS", help="The outputs, with the inputs counting up in binary: 0110."),
+        Option(
+            metavar="BITS",
+            help="Build the gate whose truth table has this output column. 0110 is XOR: the "
+            "outputs for the inputs 00, 01, 10 and 11.",
+            rich_help_panel=headings.GATES,
+        ),
     ] = None,
-    learn: Annotated[bool, Option("--learn", help="Learn the weights, step by step.")] = False,
+    learn: Annotated[
+        bool,
+        Option(
+            "--learn",
+            help="Learn the weights step by step, with the perceptron rule. --weights, --bias and "
+            "--rate need this option.",
+            rich_help_panel=headings.LEARNING,
+        ),
+    ] = False,
     weights: options.Weights = None,
     bias: options.Bias = None,
     rate: options.Rate = None,
@@ -38,10 +82,11 @@ def gates(
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Build logic gates from step units.
+    """Build logic gates, such as AND and XOR, from perceptrons.
 
-    Any function of up to 8 inputs gets one unit, or else a proof that one unit cannot do it and
-    a network that can. With no gate named, all the classic ones are shown.
+    For any Boolean function of up to 8 inputs, it shows the weights of one unit that computes it.
+    If one unit cannot, it shows why, and gives a network that can. If you choose no gate, it shows
+    the seven listed below.
 
     Example: perceptron gates --xor
     """

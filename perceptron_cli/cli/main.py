@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from perceptron_cli import __version__
+from perceptron_cli.cli.headings import CommandWithHeadings
 from perceptron_cli.errors import InputError, describe, escaped
 from perceptron_cli.show.terminal import pipes
 
@@ -38,10 +39,16 @@ def _version(asked: bool) -> None:
 
 def _perceptron(
     version: Annotated[
-        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+        bool,
+        typer.Option(
+            "--version", callback=_version, is_eager=True, help="Show the version and exit."
+        ),
     ] = False,
 ) -> None:
-    """Store pictures in a perceptron, recall them from a cue, and see why it works.
+    """Build, train and test perceptrons, and see how they work.
+
+    A model learns to give each input its name (its class). An input that you then ask it about is a
+    cue (a query). For a command's options, run: perceptron COMMAND --help
 
     Example: perceptron store faces/ names/ -o w.npz
     """
@@ -61,7 +68,9 @@ def build_app(arguments: Sequence[str]) -> typer.Typer:
         # A value such as -1 must not be taken for an option.
         settings = {"ignore_unknown_options": name == "activations"}
         command = getattr(import_module(f"perceptron_cli.cli.{name}"), name)
-        app.command(context_settings=settings)(command)
+        # Typer would cut a summary to fit one line, but it wraps one that it is given.
+        summary = (command.__doc__ or "").partition("\n")[0]
+        app.command(cls=CommandWithHeadings, short_help=summary, context_settings=settings)(command)
     return app
 
 
@@ -110,7 +119,13 @@ def _prepare_streams() -> None:
 
 
 def main() -> None:
-    """Run as a process."""
+    """Build, train and test perceptrons, and see how they work.
+
+    A model learns to give each input its name (its class). An input that you then ask it about is a
+    cue (a query). For a command's options, run: perceptron COMMAND --help
+
+    Example: perceptron store faces/ names/ -o w.npz
+    """
     # Imports make many objects and little garbage, so it is collected less often than usual.
     gc.set_threshold(200_000)
     # Idle BLAS threads would otherwise spin, and take a core from our own threads.

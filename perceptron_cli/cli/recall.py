@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 import typer
 from typer import Argument, Option
 
-from perceptron_cli.cli import options
+from perceptron_cli.cli import headings, options
 from perceptron_cli.errors import BadCue, InputError
 from perceptron_cli.files import STANDARD_INPUT
 from perceptron_cli.show.terminal.pipes import exit_if_stdout_closed
@@ -24,7 +24,11 @@ def recall(
     model: options.ModelFile,
     cues: Annotated[
         list[str],
-        Argument(metavar="CUE...", help="A picture, folder, array or table, or - for stdin."),
+        Argument(
+            metavar="CUE...",
+            help="The inputs to ask about: pictures, folders, arrays or tables. Use - for "
+            "standard input.",
+        ),
     ],
     *,
     output: Annotated[
@@ -33,39 +37,97 @@ def recall(
             "--output",
             "-o",
             metavar="PATH",
-            help="Write a table of answers (.csv, .xlsx or -), or the output: "
-            "a picture, .npy or folder.",
+            help="Save the answers as a table (.csv or .xlsx, or - to print it), or save the "
+            "network's output as a picture, an .npy array or a folder of pictures.",
+            rich_help_panel=headings.OUTPUT,
         ),
     ] = None,
     sort_into: Annotated[
         Path | None,
         Option(
             metavar="FOLDER",
-            help="Copy each picture to FOLDER/NAME/ for each name in it, or to FOLDER/unknown/.",
+            help="Copy each picture into FOLDER/NAME/ for each name found in it, or into "
+            "FOLDER/unknown/.",
+            rich_help_panel=headings.OUTPUT,
         ),
     ] = None,
     plot: options.Plot = None,
-    clean: Annotated[bool, Option("--clean", help="Give the stored card, not the output.")] = False,
-    brief: Annotated[
-        bool, Option("--brief", help="Print only the names, a line for each cue.")
+    clean: Annotated[
+        bool,
+        Option(
+            "--clean",
+            help="Show and save the stored card (target picture) for the answer, instead of the "
+            "network's own output.",
+            rich_help_panel=headings.OUTPUT,
+        ),
     ] = False,
-    top: Annotated[int | None, Option(min=1, metavar="N", help="Give the N best names.")] = None,
+    brief: Annotated[
+        bool,
+        Option(
+            "--brief",
+            help="Print only the names, one line for each cue.",
+            rich_help_panel=headings.OUTPUT,
+        ),
+    ] = False,
+    top: Annotated[
+        int | None,
+        Option(
+            min=1,
+            metavar="N",
+            help="List the N best names for each cue.",
+            rich_help_panel=headings.ANSWERS,
+        ),
+    ] = None,
     explain: Annotated[
         bool,
-        Option("--explain", help="Show the nearest stored pictures, or the columns that decided."),
+        Option(
+            "--explain",
+            help="Show why: the most similar stored pictures, or the table columns that mattered "
+            "most.",
+            rich_help_panel=headings.ANSWERS,
+        ),
     ] = False,
     probabilities: Annotated[
-        bool, Option("--probabilities", help="Give the table of answers a column for each name.")
+        bool,
+        Option(
+            "--probabilities",
+            help="Add each name's probability to the table that -o writes.",
+            rich_help_panel=headings.OUTPUT,
+        ),
     ] = False,
-    raw: Annotated[bool, Option("--raw", help="One pass, no repair. Always answer.")] = False,
+    raw: Annotated[
+        bool,
+        Option(
+            "--raw",
+            help="Run the network once on the cue as it is, without repairing damage first, and "
+            "always give the best name.",
+            rich_help_panel=headings.ANSWERS,
+        ),
+    ] = False,
     guess: Annotated[
-        bool, Option("--guess", help="Always answer, even for a stranger or for other units.")
+        bool,
+        Option(
+            "--guess",
+            help='Always give the best name, never "unknown". Also accept numbers on a different '
+            "scale from the training data.",
+            rich_help_panel=headings.ANSWERS,
+        ),
     ] = False,
     threshold: Annotated[
-        float | None, Option(metavar="X", help="Answer only from this score up.")
+        float | None,
+        Option(
+            metavar="X",
+            help='Give the best name if its score is at least X, and otherwise "unknown".',
+            rich_help_panel=headings.ANSWERS,
+        ),
     ] = None,
     noise: Annotated[
-        float, Option(metavar="FRACTION", help="First speckle this share of each cue.")
+        float,
+        Option(
+            metavar="FRACTION",
+            help="Damage each cue first: set this fraction of its pixels, such as 0.2, to black "
+            "or white at random. Numbers are set to a high or a low value.",
+        ),
     ] = 0.0,
     encoding: options.TextEncoding = None,
     sheet: options.Sheet = None,
@@ -75,10 +137,12 @@ def recall(
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Give the name for each cue, or for each face in it.
+    """Ask a model to name new inputs, or to predict a number.
 
-    An unknown cue gets no name, and the exit code is 1. In a pipe, each line is the cue, the name
-    or -, the score, and for a face its box.
+    Each input is called a cue. A model of people names every face in a photo. If a cue matches no
+    name well enough, the answer is "unknown" and the exit code is 1.
+
+    In a pipe, each line has the cue, the name (- if unknown), the score and, for a face, its box.
 
     Example: perceptron recall w.npz face.png
     """

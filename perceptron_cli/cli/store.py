@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 from typer import Exit, Option
 
-from perceptron_cli.cli import options
+from perceptron_cli.cli import headings, options
 
 
 def store(
@@ -10,10 +10,22 @@ def store(
     targets: options.Targets = None,
     *,
     output: options.Output,
-    rule: Annotated[Literal["exact", "hebb"], Option(help="The formula for W.")] = "exact",
+    rule: Annotated[
+        Literal["exact", "hebb"],
+        Option(
+            help="How to compute the weights: exact (the pseudoinverse, or least squares) or hebb "
+            "(a sum of outer products).",
+            rich_help_panel=headings.MODEL,
+        ),
+    ] = "exact",
     ridge: Annotated[
         float | None,
-        Option(metavar="X", help="Added to Q's diagonal. Default: 0, or chosen from examples."),
+        Option(
+            metavar="X",
+            help="Regularisation: larger values give smaller, smoother weights. Default: 0 for a "
+            "memory, and otherwise chosen from the examples.",
+            rich_help_panel=headings.MODEL,
+        ),
     ] = None,
     activation: options.Activation = None,
     hidden: options.Hidden = None,
@@ -33,10 +45,12 @@ def store(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Make a model by formula.
+    """Make a model, computing its weights with a formula.
 
-    Pairs make a memory, from which every pair comes back. Several examples for each name make a
-    recogniser, with the hidden layer and ridge that suit them best. Units are linear by default.
+    Pairs of an input and a target make a memory, which gives back the target when it sees the
+    input. Several examples of each name make a recogniser (a classifier), which names new inputs. A
+    table whose label is a measurement makes a model that predicts that number. Output units are
+    linear by default.
 
     Example: perceptron store faces/ names/ -o w.npz
     """

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from perceptron_cli.cli import options
+from perceptron_cli.cli import headings, options
 from perceptron_cli.errors import InputError
 
 
@@ -13,24 +13,62 @@ def train(
     *,
     output: options.Output,
     epochs: Annotated[
-        int | None, Option(min=1, metavar="N", help="Stop after this many passes over the data.")
+        int | None,
+        Option(
+            min=1,
+            metavar="N",
+            help="Stop after at most this many passes through the examples.",
+            rich_help_panel=headings.LEARNING,
+        ),
     ] = None,
     steps: Annotated[
-        int | None, Option(min=1, metavar="N", help="Stop after showing this many inputs.")
+        int | None,
+        Option(
+            min=1,
+            metavar="N",
+            help="Stop after at most this many steps. Each step shows the model one example.",
+            rich_help_panel=headings.LEARNING,
+        ),
     ] = None,
     rate: Annotated[
-        float | None, Option(metavar="X", help="The learning rate. Default for pairs: 1/N.")
+        float | None,
+        Option(
+            metavar="X",
+            help="The learning rate, which scales each change to the weights. Default: chosen to "
+            "suit the model, usually 1 / (number of inputs) for a memory.",
+            rich_help_panel=headings.LEARNING,
+        ),
     ] = None,
     hold_out: Annotated[
         float | None,
-        Option(metavar="FRACTION", help="Keep this share back, and report its accuracy."),
+        Option(
+            metavar="FRACTION",
+            help="Keep this fraction of the examples out of training, such as 0.2, and report how "
+            "well the model does on them.",
+            rich_help_panel=headings.LEARNING,
+        ),
     ] = None,
     resume: Annotated[
-        Path | None, Option(metavar="MODEL", help="Go on from this model's weights.")
+        Path | None,
+        Option(
+            metavar="MODEL",
+            help="Continue training from this model's weights.",
+            rich_help_panel=headings.LEARNING,
+        ),
     ] = None,
     plot: options.Film = None,
     activation: options.Activation = None,
-    hidden: options.Hidden = None,
+    hidden: Annotated[
+        str | None,
+        Option(
+            metavar="LAYER",
+            help="The hidden layers. Give their sizes, such as 100 or 200,50, to train them by "
+            "backpropagation. Or give auto, none, or a fixed layer. For pictures: patches, "
+            "patches:FILTERS, faces, pretrained or pretrained:FOLDER. For tables: steps, "
+            "kernel or manhattan.",
+            rich_help_panel=headings.MODEL,
+        ),
+    ] = None,
     size: options.Size = None,
     binarize: options.Binarize = False,
     colour: options.Colour = False,
@@ -47,16 +85,20 @@ def train(
     seed: Annotated[
         int | None,
         Option(
-            min=0, metavar="N", help="The seed of all random choices. Default: 0, or as resumed."
+            min=0,
+            metavar="N",
+            help="Seed for the random choices. The same seed gives the same result. Default: 0, "
+            "or the seed of the --resume model.",
         ),
     ] = None,
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Make a model by learning from mistakes.
+    """Make a model, learning its weights step by step.
 
-    The online rule runs until everything is learned, and says how it ended. Units are threshold
-    units by default. --hidden 100 adds a layer that learns by backpropagation.
+    The model sees one example at a time, and its weights are corrected after each error. Training
+    stops when every example is learned, when that proves impossible, or at a limit on the epochs.
+    By default the output units are threshold units, which learn by the perceptron rule.
 
     Example: perceptron train faces/ names/ -o w.npz --plot curve.png
     """
