@@ -53,8 +53,8 @@ def fit_margins(predicted: Array, true: Array) -> Margins:
 def conformal_margin(errors: Array) -> float:
     """Return the size that a new error stays within, with the chance `COVERAGE`.
 
-    A new error is equally likely to fall in each of the n + 1 gaps between n held-out ones. With fewer
-    than nine, no gap is high enough, so the largest is stretched by the shortfall.
+    A new error is equally likely to fall in each of the n + 1 gaps between n held-out ones. With
+    fewer than nine, no gap is high enough, so the largest is stretched by the shortfall.
     """
     sizes = np.sort(np.abs(errors))
     rank = math.ceil(COVERAGE * (len(sizes) + 1))
