@@ -278,7 +278,7 @@ def forget(
     data = without(stored_pictures(model), [str(name) for name in np.ravel(names)])
     settings = model.settings
     if model.finds_faces and not data.faces:
-        listener.note("No face is left, so the model now goes by whole pictures.")
+        listener.note("No face is left in the model, so it now compares whole pictures.")
         settings = settings._replace(hidden=None)
     return _fit(data, settings, function, None, listener)
 
@@ -331,10 +331,16 @@ def _read(source: Source, like: Model | Dataset | None, listener: Listener) -> D
     if isinstance(like, Regressor):
         source = source._replace(table=source.table._replace(task="regression"))
     elif like and source.table.task == "regression":
-        raise InputError("--task regression does not suit this model, which gives names.")
+        raise InputError(
+            "--task regression does not suit this model, which predicts names, not numbers. Leave "
+            "the option out."
+        )
     encoding, names = (like.encoding, like.names) if like else (None, ())
     with as_input_error():
-        return read_dataset(source, encoding, names, listener)
+        data = read_dataset(source, encoding, names, listener)
+    if like and not (like.finds_faces if isinstance(like, Model) else like.faces):
+        _note_resizing(data, listener)
+    return data
 
 
 def _read_anew(source: Source, settings: Settings, listener: Listener) -> Dataset:
@@ -343,7 +349,16 @@ def _read_anew(source: Source, settings: Settings, listener: Listener) -> Datase
 
     data = _read(source, None, listener)
     with as_input_error():
-        return with_wanted_faces(data, settings, listener)
+        data = with_wanted_faces(data, settings, listener)
+    if not data.faces:
+        _note_resizing(data, listener)
+    return data
+
+
+def _note_resizing(data: Dataset, listener: Listener) -> None:
+    """This is not for photos of people, whose faces are cut from the photos at their own size."""
+    if data.resizing_note:
+        listener.note(data.resizing_note)
 
 
 def _with_drawn_card(new: Dataset, old: Dataset, listener: Listener) -> Dataset:
@@ -353,7 +368,7 @@ def _with_drawn_card(new: Dataset, old: Dataset, listener: Listener) -> Dataset:
         return new
     from perceptron_cli.write.lettering import draw_card
 
-    listener.note(f"Drew a card for {name}. To use your own, give --card.")
+    listener.note(f"Drew a card for {name}, as its target picture. To use your own, give --card.")
     return new.with_cards([draw_card(name)])
 
 

@@ -93,7 +93,10 @@ class _PerceptronEstimator(BaseEstimator):  # type: ignore[misc]
             )
             return np.asarray(checked)
         if not is_data_frame(inputs):
-            raise InputError("This estimator was fitted to a DataFrame with text, and needs one.")
+            raise InputError(
+                "This estimator was fitted to a DataFrame with text columns, so X must be a "
+                "DataFrame too."
+            )
         (cues,) = read_cues([to_frame(inputs)], self.model_, TableOptions(), SILENT)
         if isinstance(cues, BadCue):
             raise cues

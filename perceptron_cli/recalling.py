@@ -133,8 +133,9 @@ def _cue_by_cue(model: Model, cues: Any, options: RecallOptions, listener: Liste
 
     if unknown_and_stretched and model.minds_stretching:
         listener.note(
-            f"{listing(unknown_and_stretched, 3)} had another shape than the model's pictures, "
-            f"and so got stretched. Crop to the shape of {model.encoding.description}."
+            f"{listing(unknown_and_stretched, 3)} had a different shape from the model's pictures "
+            "and got stretched, which may be why the answer is unknown. Crop to the same "
+            f"proportions as the model's {model.encoding.description}."
         )
 
 

@@ -135,4 +135,4 @@ def test_marks_stay_as_they_are_where_size_or_place_is_the_name(count, differ):
 def test_an_unknown_cue_of_another_shape_gets_a_note(cli):
     cli("store samples/album -o w.npz")
     save("wide.png", ImageOps.pad(Image.open("samples/face.png"), (250, 96)))
-    assert "another shape" in cli("recall w.npz wide.png", code=1).err
+    assert "a different shape" in cli("recall w.npz wide.png", code=1).err

@@ -60,6 +60,18 @@ def files(folder):
     return sorted(str(path.relative_to(folder)) for path in Path(folder).rglob("*.*"))
 
 
+@pytest.mark.parametrize(
+    "line", ["store album -o w.npz", "evaluate w.npz album", "add w.npz album"]
+)
+def test_photos_of_people_get_no_note_about_their_sizes(cli, line):
+    cli("store", album(), "-o w.npz")
+    photo = Image.open("album/ada/0.png")
+    larger = photo.resize((2 * photo.width, 2 * photo.height), Image.Resampling.NEAREST)
+    larger.save("album/ada/0.png")
+    assert "sizes" not in cli(line).err
+    assert "2 sizes" in cli("store album -o whole.npz --hidden none").err
+
+
 def test_each_face_gets_an_answer_with_its_box_largest_first(cli, people):
     scene("group.png", [STRANGER, CY, ADA], 9)
     records = cli.json("recall w.npz group.png")

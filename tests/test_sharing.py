@@ -97,11 +97,14 @@ def test_a_table_labels_pictures(cli, header, form):
         "pictures/labels.csv", [*header, *([form.format(n), "ab"[n % 2]] for n in range(6))]
     )
     assert "give it as TARGETS" in cli("store pictures -o w.npz").err
+    note = cli("recall w.npz pictures").err
+    assert "Skipped 1 file" in note
+    assert "TARGETS" not in note
     (record,) = cli.json("store pictures", table, "-o w.npz")
     assert (record["examples"], record["names"]) == (6, 2)
     assert cli.json("evaluate w.npz pictures", table)[0]["accuracy"] == 1
     Path(f"pictures/{stems[3]}.png").unlink()
-    cli.refuses("store pictures", table, "-o w.npz", saying="does not have")
+    cli.refuses("store pictures", table, "-o w.npz", saying="missing from pictures")
 
 
 def test_a_file_that_is_no_table_is_told_what_it_is(cli, expected):
@@ -363,7 +366,7 @@ def test_row_numbers_in_front_of_a_cue_without_a_header_are_refused(cli, count):
     cli("store -o w.npz", write("a.csv", rows))
     assert cli.names("w.npz", write("b.csv", rows[:count])) == [row[2] for row in rows[:count]]
     write("c.csv", [[n, *row[:2]] for n, row in enumerate(rows[:count], 1)])
-    cli.refuses("recall w.npz c.csv", saying="number its rows")
+    cli.refuses("recall w.npz c.csv", saying="looks like row numbers")
     np.savetxt("d.txt", [[*row[:2], 2021.5 + (row[2] == "b") / 2] for row in rows])
     cli("store d.txt --label 3 -o d.npz")
     Path("e.txt").write_text("".join(Path("d.txt").read_text().splitlines(True)[:count]))

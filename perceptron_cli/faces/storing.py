@@ -104,8 +104,9 @@ def with_faces(data: Dataset, earlier: Dataset | None, listener: Listener) -> Da
     all_faces = FaceSearch(data, listener).all_faces()
     if not any(len(own.boxes) for own in all_faces):
         raise InputError(
-            f"No face was found in {listing(data.origins, 3)}, and this model goes by faces. "
-            "For pictures of other things, store a model with --hidden pretrained or patches."
+            f"No face was found in {listing(data.origins, 3)}, and this model recognises only "
+            "faces. For pictures of other things, store a model with --hidden pretrained or "
+            "patches."
         )
     return _with_chosen(data, all_faces, earlier, listener)
 
@@ -175,7 +176,7 @@ def _note_missing(
     if len(faceless) and not earlier:
         names = listing([data.names[name] for name in faceless.tolist()])
         message += (
-            f" New photos of {names} will be unknown. "
-            "To go by whole pictures and not by faces, use --hidden pretrained."
+            f" New photos of {names} will be unknown. To compare whole pictures instead of faces, "
+            "use --hidden pretrained."
         )
     listener.note(message)

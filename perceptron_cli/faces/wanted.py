@@ -49,7 +49,9 @@ def with_faces_for_adding(
 def _check_takes_faces(data: Dataset) -> None:
     LayerSpec(FaceLayer).check_takes(data.encoding.shape)
     if isinstance(data.encoding, Pictures) and data.encoding.binarize:
-        raise InputError("--hidden faces needs a photo's greys, so leave out --binarize.")
+        raise InputError(
+            "--hidden faces cannot find faces in pure black and white, so leave out --binarize."
+        )
 
 
 def _are_real_photos(data: Dataset) -> bool:

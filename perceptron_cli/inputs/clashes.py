@@ -35,12 +35,18 @@ def check_pairs(pairs: Pairs, listener: Listener) -> None:
     if not isinstance(encoding, Pictures):
         return
     if clashes := _describe(pairs, answers, _nearly_the_same(inputs)):
-        listener.note(f"Nearly the same input has different targets: {clashes}.")
+        listener.note(
+            f"Nearly the same input has different targets: {clashes}. The model may confuse them, "
+            "so check that both are right."
+        )
 
 
 def check_album(album: Dataset, listener: Listener) -> None:
     if clashes := _describe(album, album.labels, enumerate(first_copies(album.values))):
-        listener.note(f"The same picture is filed under two names: {clashes}.")
+        listener.note(
+            f"The same picture is filed under two names: {clashes}. Remove the copy that has the "
+            "wrong name."
+        )
 
 
 def _describe(data: Dataset, answers: Array, twins: Iterable[tuple[int, int]]) -> str:

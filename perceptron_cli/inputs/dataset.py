@@ -49,6 +49,7 @@ class Dataset:
     # The key of each is the `kind` of its encoding and that of its layer.
     derived: dict[tuple[str, str], Derived] = field(default_factory=dict)
     faces: StoredFaces | None = None  # if the pictures are photos of people
+    resizing_note: str = ""  # for the user, if the pictures were resized as they were read
 
     @property
     def counts(self) -> Array:

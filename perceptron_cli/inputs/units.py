@@ -51,15 +51,16 @@ class StoredSizes(NamedTuple):
                     bound = f"at least {self.smallest[at]:.4g}"
                     bound = bound if is_small[at] else f"at most {self.largest[at]:.4g}"
                     raise InputError(
-                        f"{file} has {column.name} on another scale than the model: about "
-                        f"{typical[at]:.4g}, where the stored numbers were {bound}. {ADVICE}"
+                        f"{file} has {column.name} on another scale than the model: its values are "
+                        f"about {typical[at]:.4g}, but in the training data they were {bound}. "
+                        f"{ADVICE}"
                     )
         (typical_peak,) = _median_above_zero(sizes.max(axis=1, keepdims=True))
         if 0 < typical_peak < self.smallest_peak / OTHER_UNIT:
             raise InputError(
-                f"{file} is on another scale than the model: its rows reach about "
-                f"{typical_peak:.4g}, and every stored row reached {self.smallest_peak:.4g}. "
-                + ADVICE
+                f"{file} is on another scale than the model: the largest value in a row is about "
+                f"{typical_peak:.4g}, but in the training data it was at least "
+                f"{self.smallest_peak:.4g}. " + ADVICE
             )
 
     def saved(self) -> Json:

@@ -83,8 +83,8 @@ def _download_once(file: HubFile, listener: Listener) -> Path:
     path = cache_path(file)
     with closing(_request(url)) as response:
         listener.note(
-            f"Fetching {file.repository} ({_size_text(file.size)}) "
-            f"from {urlsplit(url).hostname}, once: it is {file.purpose}."
+            f"Fetching {file.repository} ({_size_text(file.size)}) from {urlsplit(url).hostname}. "
+            f"It is {file.purpose}, and is downloaded only once."
         )
         try:
             path.parent.mkdir(parents=True, exist_ok=True)

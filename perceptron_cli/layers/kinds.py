@@ -82,11 +82,14 @@ def parse_hidden(text: str, *, learns: bool) -> HiddenOption:
         if learns:
             return HiddenOption(LayerSpec(NoLayer), widths)
         if len(widths) > 1:
-            raise InputError("`store` has one fixed hidden layer at most. For more, use `train`.")
+            raise InputError(
+                "`store` can make only one hidden layer. Give --hidden one number, or use `train` "
+                "for more layers."
+            )
     for pattern, kind in PATTERNS.items():
         if match := re.fullmatch(pattern, text):
             return HiddenOption(LayerSpec(kind, match[1] or ""))
     raise InputError(
-        f"--hidden {text} is not auto, none, patches, patches:256, steps, kernel, manhattan, "
-        "faces, pretrained, 100 or 200,50."
+        f"--hidden {text} is not a kind of hidden layer. Give auto, none, patches, patches:256, "
+        "steps, kernel, manhattan, faces, pretrained, or numbers of units such as 100 or 200,50."
     )

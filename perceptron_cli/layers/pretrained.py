@@ -79,8 +79,8 @@ class PretrainedLayer(FixedLayer):
             transformer, checksum = weights.load_and_hash(self._own_file(), load, self.checksum)
         if self.checksum and transformer.width != self.units:
             raise InputError(
-                f"The model does not fit its pretrained weights: it takes {self.units} units, "
-                f"and they give {transformer.width}."
+                f"The model does not fit its pretrained weights: it needs {self.units} features, "
+                f"but they give {transformer.width}. Make the model again."
             )
         self.transformer, self.checksum, self.units = transformer, checksum, transformer.width
 

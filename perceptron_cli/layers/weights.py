@@ -73,7 +73,10 @@ def load_and_hash(
         loading = pool.submit(load, path)
         sha256 = hashlib.file_digest(contents, "sha256").hexdigest()
     if expected_sha256 not in (None, sha256):
-        raise WrongWeights(f"{path} holds other weights: its SHA-256 is not {expected_sha256}.")
+        raise WrongWeights(
+            f"{path} holds other weights than the ones needed: its SHA-256 checksum is not "
+            f"{expected_sha256}. Replace it with the original file."
+        )
     return loading.result(), sha256
 
 
@@ -85,6 +88,7 @@ def _fetch(file: HubFile, listener: Listener) -> Path:
     except (hub.DownloadError, OSError) as error:
         cause = describe(error).rstrip(".")
         raise NoWeights(
-            f"The pretrained weights, {file.repository}, cannot be fetched: {cause}. "
-            f"Try again, or set {FOLDER_VARIABLE} to a folder that has their {file.name}."
+            f"The pretrained weights, {file.repository}, cannot be fetched: {cause}. Try again, or "
+            f"download {file.name} yourself and set the environment variable {FOLDER_VARIABLE} to "
+            "its folder."
         ) from None

@@ -104,7 +104,10 @@ def _check_header(header: _Header, file_bytes: int, name: str) -> None:
     """Refuse a type or a shape that is of no use, and a size that the file does not have."""
     dtype = header.dtype
     if dtype.hasobject:
-        raise InputError(f"{name} holds pickled objects, which are never loaded.")
+        raise InputError(
+            f"{name} holds pickled Python objects, which are not safe to load. Save it as an array "
+            "of numbers or text."
+        )
     if dtype.kind not in NUMBER_KINDS + TEXT_KINDS or dtype.itemsize == 0:
         raise InputError(f"{name} holds values of type {dtype}, not real numbers or text.")
     if any(length < 1 for length in header.shape) or len(header.shape) > MAX_DIMENSIONS:
@@ -177,7 +180,8 @@ def label_texts(labels: Array, name: str) -> tuple[list[str], Array]:
         fractions = numbers(labels, name) % 1
         if fractions.any():
             raise InputError(
-                f"{name} holds measurements, not labels. For pairs, save it with the shape (M, 1)."
+                f"{name} holds measurements, not labels: some values have fractions. To use them "
+                "as a memory's targets, save them with the shape (M, 1), as one column."
             )
     elif labels.dtype.kind in "OU":
         labels = _texts_without_gaps(labels, name)

@@ -108,7 +108,10 @@ def _other_cues(source: Given, model: Model, options: TableOptions, listener: Li
         raise InputError(f"{name} is a folder, and this model takes rows of numbers or a table.")
     if not isinstance(data := loaded(source), Tabular):
         if isinstance(source, str) and encoding.heading and isinstance(encoding, Table):
-            raise InputError(f"This model was made from a table, and {name} is an array.")
+            raise InputError(
+                f"This model was made from a table, and {name} is an array. Give a table with the "
+                "same columns."
+            )
         values = array_rows(data, name, encoding)
         cues = Cues(RowOrigins(name, range(len(values))), values)
     elif (

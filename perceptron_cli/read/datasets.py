@@ -33,7 +33,8 @@ def read_dataset(
         data = read_folders(source, encoding, known, listener)
     elif is_folder(called(source.targets, "")):
         raise InputError(
-            f"{source.targets} is a folder, and cards go only with folders of pictures."
+            f"{source.targets} is a folder, but cards (target pictures) go only with folders of "
+            "pictures. Give TARGETS as a table or an array, or leave it out."
         )
     elif isinstance(held := loaded(inputs), Tabular):
         from perceptron_cli.read.table_sets import from_table
@@ -47,7 +48,9 @@ def read_dataset(
         if not isinstance(pictures := data.encoding, Pictures):
             raise InputError(f"--size and --binarize are for pictures, and {name} holds numbers.")
         if source.shape not in (None, pictures.shape[:2]) or source.binarize > pictures.binarize:
-            raise InputError("--resume keeps the --size and --binarize of the model.")
+            raise InputError(
+                "--resume keeps the --size and --binarize of the model, so leave them out."
+            )
     return data
 
 
@@ -60,7 +63,10 @@ def _from_array(
 ) -> Dataset:
     name = called(source.inputs, "inputs")
     if source.targets is None:
-        raise InputError(f"{name} is an array, so TARGETS must be an array or a table of labels.")
+        raise InputError(
+            f"{name} is an array, so TARGETS is needed too. After it, give an array or a table "
+            "with the correct answer for each row."
+        )
     targets = read_targets(source, inputs, known, listener)
     if isinstance(targets, ToPredict):
         return measurements_from_array(inputs, targets, name, encoding, listener)

@@ -47,7 +47,8 @@ def to_predict(targets: Array, name: str) -> ToPredict:
 def check_target_count(rows: int, targets: int, file: str) -> None:
     if rows != targets:
         raise InputError(
-            f"{file} has {counted(rows, 'row')}, but TARGETS has {counted(targets, 'label')}."
+            f"{file} has {counted(rows, 'row')}, but TARGETS has {counted(targets, 'label')}. Give "
+            "one for each row."
         )
 
 

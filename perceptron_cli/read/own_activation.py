@@ -77,8 +77,8 @@ class _Placeholder:
 
     def refuse(self) -> NoReturn:
         raise InputError(
-            "This model uses your own activation, and a model file never causes an import. "
-            f"Give --activation {self.name} again."
+            "This model uses your own activation function. For safety, a model file never runs "
+            f"code, so give --activation {self.name} again."
         )
 
 

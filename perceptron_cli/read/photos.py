@@ -42,7 +42,9 @@ def _photos_in(source: Given, encoding: Faces, listener: Listener) -> list[Photo
             return [Photo(Origin(source), PictureFile(source))]
     data = loaded(source)
     if isinstance(data, Frame):
-        raise InputError("This model names the faces in photos, and a table has none.")
+        raise InputError(
+            f"This model names the faces in photos, but {name} is a table. Give photos."
+        )
     if isinstance(data, bytes):
         return [Photo(Origin(name), PictureFile(name, data))]
     pictures = array_rows(data, name, encoding)

@@ -17,12 +17,15 @@ SYSTEM_FILES = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "@eadir",
 LAST_NUMBER = re.compile(r"(?P<before>.*?)(?P<number>[0-9]+)(?P<after>[^0-9]*)")
 
 
-def picture_files(folder: str, listener: Listener, labels: str | None = None) -> list[str]:
+def picture_files(
+    folder: str, listener: Listener, labels: str | None = None, *, suggest_labels: bool = False
+) -> list[str]:
     """Return the pictures in a folder and below it, in natural order.
 
     Other files are skipped with a note, except for `labels`, the table that names the pictures.
+    With `suggest_labels`, the note says that a skipped table could be given as TARGETS.
     """
-    pictures = _pictures_below(folder, listener, labels)
+    pictures = _pictures_below(folder, listener, labels, suggest_labels)
     if not pictures:
         raise InputError(f"{folder} has no pictures.")
     return pictures
@@ -30,13 +33,15 @@ def picture_files(folder: str, listener: Listener, labels: str | None = None) ->
 
 def cue_files(folder: str, listener: Listener) -> list[str]:
     """Do as `picture_files` does, but an empty folder is no error. It may be an inbox."""
-    pictures = _pictures_below(folder, listener, None)
+    pictures = _pictures_below(folder, listener, labels=None, suggest_labels=False)
     if not pictures:
         listener.note(f"{folder} has no pictures.")
     return pictures
 
 
-def _pictures_below(folder: str, listener: Listener, labels: str | None) -> list[str]:
+def _pictures_below(
+    folder: str, listener: Listener, labels: str | None, suggest_labels: bool
+) -> list[str]:
     pictures = []
     skipped = []
     for path in _walk(folder, {os.path.realpath(folder)}):
@@ -45,16 +50,17 @@ def _pictures_below(folder: str, listener: Listener, labels: str | None) -> list
         elif not (labels and os.path.exists(path) and os.path.samefile(path, labels)):
             skipped.append(os.path.relpath(path, folder))
     if skipped:
-        listener.note(_skipped_note(folder, skipped))
+        listener.note(_skipped_note(folder, skipped, suggest_labels))
     return pictures
 
 
-def _skipped_note(folder: str, skipped: list[str]) -> str:
+def _skipped_note(folder: str, skipped: list[str], suggest_labels: bool) -> str:
     files = counted(len(skipped), "file")
-    note = f"Skipped {files} in {folder} with no picture in it: {listing(skipped, 3)}."
+    what = "is not a picture" if len(skipped) == 1 else "are not pictures"
+    note = f"Skipped {files} in {folder} that {what}: {listing(skipped, 3)}."
     tables = [os.path.join(folder, name) for name in skipped if TABLES.search(name)]
-    if tables:
-        note += f" If {tables[0]} has their labels, give it as TARGETS."
+    if tables and suggest_labels:
+        note += f" If {tables[0]} has the pictures' labels, give it as TARGETS, after the folder."
     return note
 
 

@@ -51,7 +51,9 @@ def named_files(
     `adding` says that the pictures are to be added to that model, which must not learn the folder
     `unknown` of `recall --sort-into` as a name.
     """
-    paths = picture_files(source, listener) if os.path.isdir(source) else [source]
+    paths = [source]
+    if os.path.isdir(source):
+        paths = picture_files(source, listener, suggest_labels=not by_stem)
     loose: list[str] = []
     by_sub_folder: Groups = {}
     for path in paths:
@@ -67,8 +69,8 @@ def named_files(
     if loose and by_sub_folder:
         raise InputError(
             f"{source} has both sub-folders of pictures ({listing(list(by_sub_folder), 3)}) and "
-            f"pictures of its own ({listing(loose, 3)}). "
-            "Keep one picture, or one sub-folder, for each name."
+            f"pictures of its own ({listing(loose, 3)}). Move those pictures into sub-folders, or "
+            "use one picture for each name and no sub-folders."
         )
     if loose:
         return _name_loose_files(loose, known, by_stem, listener)
@@ -146,7 +148,7 @@ def _refuse_parts(source: str, groups: Groups) -> None:
         if len(parts) > 1 or is_only_part:
             raise InputError(
                 f"{source} looks like a data set in parts: {listing(parts)}. Give one of them, "
-                f"such as {path}. If they are the names, rename the folders."
+                f"such as {path}. If these really are the names to learn, rename the folders."
             )
 
 
@@ -222,13 +224,13 @@ def _prefixes_look_like_names(groups: Groups, listener: Listener) -> bool:
         return False
     if len(repeated) < len(groups):
         listener.note(
-            "Each file has a name of its own. "
-            f"If those of {repeated[0]} show one name, give each name a sub-folder."
+            f"Each file is learned as a separate name. If the {repeated[0]} files are examples of "
+            "one name, put each name's pictures in a sub-folder."
         )
         return False
     listener.note(
-        f"Took the files for examples of {listing(repeated)}. "
-        "To give each file a name of its own, add --pair order."
+        f"Going by their file names, the pictures are examples of {listing(repeated)}. To learn "
+        "each file as a separate name instead, add --pair order."
     )
     return True
 
@@ -246,7 +248,8 @@ def labelled_files(folder: str, table: str, options: TableOptions, listener: Lis
     missing = [file for file, _ in rows if not index.find(file)]
     if missing:
         raise InputError(
-            f"{table} lists pictures of which {folder} does not have just one: {listing(missing)}."
+            f"{table} lists pictures that are missing from {folder}, or that match several files "
+            f"there: {listing(missing)}. Give each picture's path within the folder."
         )
     groups: Groups = {}
     for file, label in rows:
@@ -288,7 +291,9 @@ class _PictureIndex:
 def listed_files(paths: Array, labels: Given | None) -> Named:
     """Name a list of picture files from Python by a list of labels."""
     if not isinstance(labels, np.ndarray) or labels.shape != paths.shape:
-        raise InputError("A list of picture files needs a list with a label for each as TARGETS.")
+        raise InputError(
+            "INPUTS is a list of picture files, so TARGETS must be a list with a label for each."
+        )
     names, codes = label_texts(labels, "targets")
     groups = {name: [str(path) for path in paths[codes == code]] for code, name in enumerate(names)}
     return Named(groups, album=True)

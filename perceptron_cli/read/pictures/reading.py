@@ -82,7 +82,7 @@ class Picture(NamedTuple):
     def noted(self, listener: Listener) -> "Picture":
         """Tell the listener what was left out of the picture, and return the picture."""
         if self.several_frames:
-            listener.note(f"Only the first frame is used of {self.name}.")
+            listener.note(f"{self.name} has several frames. Only the first frame is used.")
         return self
 
 

@@ -40,10 +40,13 @@ def read_folders(
     """Read the pictures and any cards, for a model with this encoding and these names, if any."""
     folder = called(source.inputs, "inputs")
     if encoding is not None and not isinstance(encoding, Pictures):
-        raise InputError(f"This model was made from numbers, and {folder} holds pictures.")
+        raise InputError(
+            f"This model was made from numbers, but {folder} holds pictures. Give a table or an "
+            "array."
+        )
     if source.table.task == "regression":
         raise InputError(
-            f"A number is predicted from a table or rows, and {folder} holds pictures."
+            f"Predicting a number needs a table or an array of rows, but {folder} holds pictures."
         )
     named, card_folder = _find_pictures(source, known, listener)
     limits.check(len(named.files), limits.NAMES, f"names in {folder}")
@@ -64,7 +67,6 @@ def read_folders(
         size = source.shape or shrunk(_usual_size(paths), pixels)
         encoding = Pictures(size, binarize=source.binarize)
     values, own_sizes = _read_pictures(paths, encoding, listener)
-    _note_resizing(own_sizes, encoding.size, named, size_is_ours, listener)
 
     dataset_type = Album if named.album else Pairs
     data = dataset_type(
@@ -74,6 +76,7 @@ def read_folders(
         names=names,
         origins=[Origin(path) for path in paths],
         originals=None if own_sizes == {encoding.size} else [PictureFile(path) for path in paths],
+        resizing_note=_resizing_note(own_sizes, encoding.size, named, size_is_ours),
     )
     return data.with_cards(cards).in_order()
 
@@ -86,7 +89,7 @@ def _find_pictures(
     targets = source.targets
     if source.name is not None:
         if not isinstance(targets, str | None):
-            raise InputError("With a name for the pictures, TARGETS can only be its card's file.")
+            raise InputError("With --name, the card must be the path of one picture file.")
         return files_of_one_name(source.inputs, source.name, listener), targets
     if isinstance(source.inputs, np.ndarray):
         return listed_files(source.inputs, targets), None
@@ -125,7 +128,10 @@ def _read_cards(paths: list[str], listener: Listener) -> list[Array]:
     height, width = np.max([picture.pixels.shape[:2] for picture in pictures], axis=0).tolist()
     limits.check(len(paths) * height * width, limits.FILE_BYTES, "pixels in all the cards")
     if {picture.original for picture in pictures} != {(height, width)}:
-        listener.note(f"The cards were fitted, whole, onto {width}x{height} pixels.")
+        listener.note(
+            f"The cards (target pictures) were fitted onto {width}x{height} pixels, without "
+            "cropping."
+        )
     return [stacked([picture.pixels])[0] for picture in pictures]
 
 
@@ -148,14 +154,13 @@ def _read_pictures(
     return stacked(pictures), own_sizes
 
 
-def _note_resizing(
-    own_sizes: set[Shape], size: Shape, named: Named, size_is_ours: bool, listener: Listener
-) -> None:
+def _resizing_note(own_sizes: set[Shape], size: Shape, named: Named, size_is_ours: bool) -> str:
+    """Return what the user should know about resizing, if anything."""
     size_text = f"{size[1]}x{size[0]}"
-    if named.album and size_is_ours:  # The final size depends on the layer that will be chosen.
-        if len(own_sizes) > 1:
-            listener.note(f"The pictures have {len(own_sizes)} sizes, and are brought to one.")
-    elif len(own_sizes) > 1:
-        listener.note(f"The pictures have {len(own_sizes)} sizes. All are now {size_text}.")
-    elif size_is_ours and own_sizes != {size}:
-        listener.note(f"The pictures were shrunk to {size_text}. Choose another with --size.")
+    size_is_open = named.album and size_is_ours  # It depends on the layer that will be chosen.
+    if len(own_sizes) > 1:
+        new_size = "the same size" if size_is_open else size_text
+        return f"The pictures come in {len(own_sizes)} sizes, so all were resized to {new_size}."
+    if size_is_ours and not size_is_open and own_sizes != {size}:
+        return f"The pictures were shrunk to {size_text}. Choose another size with --size."
+    return ""

@@ -59,16 +59,24 @@ def input_columns(
         ids = None if position in wanted or len(positions) == 1 else row_ids(source)
         if ids is not None and ids.max() + 1 < len(ids):
             shared_ids.append(ids)
-            left_out.append(f"{source.title} (an id: its rows are held out together)")
+            left_out.append(
+                f"{source.title} (an id: rows that share it are held out together for testing)"
+            )
         elif ids is not None:
             left_out.append(f"{source.title} (it numbers the rows)")
         elif column := _column_type(source, position in wanted):
             columns.append(column)
         else:
-            reason = "its text hardly repeats" if any(read_text(source).values) else "it is empty"
+            reason = (
+                "nearly every row has different text"
+                if any(read_text(source).values)
+                else "it is empty"
+            )
             left_out.append(f"{source.title} ({reason})")
     if left_out:
-        listener.note(f"Not used as inputs: {listing(left_out)}. --use COLUMN keeps one.")
+        listener.note(
+            f"Not used as inputs: {listing(left_out)}. To use one anyway, add --use COLUMN."
+        )
     if not columns:
         raise InputError(f"{sheet.name} has no column to use as an input.")
     return columns, min(shared_ids, key=np.max, default=None)

@@ -60,7 +60,8 @@ def usual_label_position(sheet: Sheet, among: Sequence[int], listener: Listener)
     if ends_a_series or sum(map(bool, labels.values)) < 2 or _are_unlikely_names(labels):
         return titled[0]
     listener.note(
-        f"The label is the last column, {title}. --label {sheet.title(titled[0])} takes that one."
+        f"The label is the last column, {title}. To predict {sheet.title(titled[0])} instead, add "
+        f"--label {sheet.title(titled[0])}."
     )
     return last
 
@@ -148,9 +149,15 @@ def check_labels(labels: Text, column: SheetColumn, task: str | None, listener: 
     keys = {label: folded(label).rstrip(".") for label in given}
     spellings = Counter(keys.values())
     if alike := [label for label in given if spellings[keys[label]] > 1]:
-        listener.note(f"These labels are spelled alike but count as different: {listing(alike)}.")
+        listener.note(
+            f"These labels are spelled alike but count as different: {listing(alike)}. If they "
+            "mean the same, spell them the same."
+        )
     counts = zip(labels.values, labels.counts().tolist(), strict=True)
     single = [label for label, count in counts if label and count == 1]
     others_have_plenty = len(labels.codes) > 5 * len(given)
     if single and others_have_plenty:
-        listener.note(f"These labels have only one row each: {listing(single)}.")
+        listener.note(
+            f"These labels have only one row each: {listing(single)}. Check them for typing "
+            "mistakes."
+        )

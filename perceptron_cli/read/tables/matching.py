@@ -28,8 +28,8 @@ def position_of(sheet: Sheet, option: str, given: str) -> int:
         return int(given) - 1
     titles = f"one of {listing(sheet.header, 20)}, or " if sheet.header else ""
     raise InputError(
-        f"{option} {given} is not one column of {sheet.name}. "
-        f"Give {titles}a number from 1 to {sheet.width}."
+        f"{option} {given} does not match exactly one column of {sheet.name}. Give {titles}a "
+        f"number from 1 to {sheet.width}."
     )
 
 
@@ -40,7 +40,9 @@ def positions_in(sheet: Sheet, heading: Heading, wanted: Sequence[Column]) -> li
     found = _by_title(heading.header, sheet.header)
     missing = [own.name for own in wanted if own.required and own.position not in found]
     if missing and not sheet.grid.is_sparse:
-        raise InputError(f"{sheet.name} has no column named {listing(missing)}.")
+        raise InputError(
+            f"{sheet.name} has no column named {listing(missing)}, which the model needs."
+        )
     return [found.get(column.position) for column in wanted]
 
 
@@ -79,8 +81,9 @@ def _by_position(sheet: Sheet, heading: Heading, wanted: Sequence[Column]) -> li
     without_label = [position - (position > label_position) for position in positions]
     if heading.width in widths and may_lack_label and without_label != positions:
         raise InputError(
-            f"The last column of {sheet.name} is empty, so it may or may not have the label in "
-            f"column {label_position + 1}. Remove the empty column, or write NA in it."
+            f"The last column of {sheet.name} is empty, so it is not clear whether column "
+            f"{label_position + 1} is the label or an input. Remove the empty column, or write NA "
+            "in it."
         )
     if heading.width in widths:
         return positions
@@ -90,8 +93,9 @@ def _by_position(sheet: Sheet, heading: Heading, wanted: Sequence[Column]) -> li
         return list(np.argsort(np.argsort(positions)).tolist())
     label_place = f", with the label in column {label.position + 1}" if label else ""
     raise InputError(
-        f"{sheet.name} has {counted(sheet.used_width, 'column')}, and they cannot be matched by "
-        f"header. The model was made from {heading.width}{label_place}."
+        f"{sheet.name} has {counted(sheet.used_width, 'column')}, but the model was made from "
+        f"{heading.width}{label_place}. Give the same columns in the same order: they are matched "
+        "by title only if both tables have a header."
     )
 
 
@@ -109,6 +113,7 @@ def refuse_shifted(sheet: Sheet, heading: Heading, names: Sequence[str]) -> None
     labels = {without_zero_decimals(cell) for cell in cells if cell}
     if labels and all(map(is_number, labels)) and labels.isdisjoint(names):
         raise InputError(
-            f"Column 1 of {sheet.name} may number its rows, as column {label.position + 1} holds "
-            "none of the model's labels. Take out whichever of the two is not an input."
+            f"Column 1 of {sheet.name} looks like row numbers, and column {label.position + 1} "
+            "holds none of the model's labels, so the columns may be shifted by one. Remove "
+            "whichever of the two is not an input."
         )

@@ -42,7 +42,7 @@ class SheetColumn(NamedTuple):
         row = self.sheet.row_numbers[np.argmax(codes == values.index(cell))]
         # A number could be another column's title.
         option = self.title if self.title.isalnum() else self.position + 1
-        ignoring = f"Mend the cell, or learn without its column: --ignore {option}."
+        ignoring = f"Correct the cell, or learn without its column: --ignore {option}."
         return InputError(
             f"{self.sheet.name}, row {row}, {self.title}: '{shown(cell)}' {fault}. "
             f"{advice or ignoring}"
@@ -156,7 +156,10 @@ def _find_data(
 
     header = [] if header_row is None else fitted_header(rows[header_row], rows[start:], width)
     if is_doubtful:
-        listener.note(f"Took the first row of {grid.name} for its header: {listing(header, 4)}.")
+        listener.note(
+            f"Read the first row of {grid.name} as its header (the column titles): "
+            f"{listing(header, 4)}."
+        )
     skipped = start - 1 if header else start
     if skipped:
         listener.note(f"Skipped {counted(skipped, 'line')} of text above the rows of {grid.name}.")

@@ -73,6 +73,6 @@ def _check_same_ids(targets: Sheet, inputs: Sheet, id_positions: Sequence[int]) 
             ids_of_inputs = inputs.cells[input_titles.index(title_key(title))].text.by_row()
             if targets.cells[position].text.by_row() != ids_of_inputs:
                 raise InputError(
-                    f"{inputs.name} and {targets.name} differ in {title}. "
-                    "Put their rows in the same order."
+                    f"{inputs.name} and {targets.name} differ in their {title} column. Put their "
+                    "rows in the same order."
                 )

@@ -66,7 +66,8 @@ class _Oddities:
             listener.note(f"{file} has {total}: {where}.")
         if self.unknown:
             listener.note(
-                f"Too rare or new to use, so treated as missing: {listing(self.unknown)}."
+                "These values were rare or absent in the training data, so they are treated as "
+                f"missing: {listing(self.unknown)}."
             )
 
 
@@ -123,8 +124,8 @@ def _number(column: SheetColumn, cell: Cell, notation: Notation) -> float:
     if numbers.is_in_doubt(str(cell), notation):
         raise column.bad_cell(
             cell,
-            "has a mark that could stand for thousands or decimals",
-            "Say which the decimal mark is, with --decimal point or --decimal comma.",
+            "has a comma or point that could separate either thousands or decimals",
+            "Say which is the decimal mark, with --decimal point or --decimal comma.",
         )
     return value
 

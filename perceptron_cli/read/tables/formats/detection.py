@@ -20,7 +20,7 @@ OTHER_FILES = {
     "a picture, and a table is needed here": (
         rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|....ftyp|P[4-6](\s\d+){3}\s"
     ),
-    "in a format that is not read. Export its table as CSV": (
+    "in a format that perceptron cannot read. Export its table as CSV": (
         rb"%PDF-|PAR1|SQLite format|\x80[\2-\5]|\x89HDF|MATLAB"
     ),
     "an archive. Unpack it, and give what is in it": rb"\xfd7zXZ|BZh\d|7z\xbc|Rar!|.{257}ustar",

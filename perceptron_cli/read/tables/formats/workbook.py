@@ -61,8 +61,8 @@ def _read_sheet(data: bytes, name: str, wanted: str | None, listener: Listener) 
     check_extent(Extent(sheet.height, sheet.width), size, name)
 
     with _reader_failures(
-        f"{name} has a date or a duration that is out of range, in the sheet {sheet_name}. "
-        "Mend the cell, which may show as ####, or format it as a number."
+        f"{name} has a date or a duration that is out of range, in the sheet {sheet_name}. Correct "
+        "the cell, which may show as ####, or format it as a number."
     ):
         rows = [[_cell(value) for value in row] for row in sheet.to_python(preserve_errors=True)]
     if not rows or sheet.start is None:
@@ -128,8 +128,8 @@ def _reader_failures(message: str) -> Iterator[None]:
 def _refuse_other_archives(members: list[str], name: str) -> None:
     if any(member.endswith(".npy") for member in members):
         raise InputError(
-            f"{name} is an .npz archive, such as a model. "
-            "Save data with np.save, an array to a file."
+            f"{name} is an .npz archive, such as a model, and cannot be read as data. Save each "
+            "array in its own .npy file, with np.save."
         )
     if members and not any(member.startswith(("xl/", "content.xml")) for member in members):
         raise InputError(
