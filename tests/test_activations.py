@@ -64,3 +64,18 @@ def test_temperature_divides_the_values_and_the_plot_shows_them(cli):
     assert cli.json("activations 1e308 1.5e308 --temperature 0.01")[0]["outputs"] == [0, 1]
     cli.refuses("activations 1 --temperature 0", saying="--temperature")
     assert "share a total of 1" in cli("activations").err
+
+
+@pytest.mark.parametrize(("target", "temperature"), [(2, 1), (0, 1), (1, 2)])
+def test_the_cross_entropy_is_minus_the_log_of_the_right_probability(cli, target, temperature):
+    exponentials = np.exp(np.array([-1.2, 0.12, 4.8]) / temperature)
+    line = f"activations -1.2 0.12 4.8 --target {target} --temperature {temperature}"
+    expected = -np.log(exponentials[target] / exponentials.sum())
+    assert cli.json(line)[0]["cross_entropy"] == pytest.approx(expected)
+    assert f"cross-entropy\t{expected:.6g}" in cli(line).out
+
+
+def test_the_cross_entropy_is_right_where_the_probability_rounds_to_0(cli):
+    assert cli.json("activations 0 9000 --target 0")[0]["cross_entropy"] == 9000
+    cli.refuses("activations 1 2 --target 2", saying="from 0 to 1")
+    cli.refuses("activations 1 2 --target 0 --function tanh", saying="for softmax")

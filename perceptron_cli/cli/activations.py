@@ -24,22 +24,42 @@ LOWEST_TEMPERATURE = 1e-20
 
 def activations(
     values: Annotated[
-        list[str] | None, Argument(metavar="[VALUE]...", help="Numbers, or - for stdin.")
+        list[str] | None,
+        Argument(metavar="[VALUE]...", help="The numbers to apply it to, or - for standard input."),
     ] = None,
     *,
     function: Annotated[
         str | None,
-        Option(metavar="NAME", help="step, sigmoid, tanh, relu, linear, threshold or softmax."),
+        Option(
+            metavar="NAME",
+            help="The function: step, sigmoid, tanh, relu, linear, threshold or softmax. "
+            "Default: softmax.",
+        ),
     ] = None,
-    temperature: Annotated[float | None, Option(metavar="T", help="Take softmax of x / T.")] = None,
+    temperature: Annotated[
+        float | None,
+        Option(
+            metavar="T",
+            help="Divide the values by T before softmax. A larger T evens the probabilities out.",
+        ),
+    ] = None,
+    target: Annotated[
+        int | None,
+        Option(
+            min=0,
+            metavar="K",
+            help="Also give softmax's cross-entropy loss, if value K is the right class. "
+            "K counts from 0.",
+        ),
+    ] = None,
     plot: options.Plot = None,
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Apply an activation function to numbers, or compare the functions.
+    """Apply an activation function to numbers.
 
-    The default function is softmax. With no values, it shows the comparison and an example.
-    --plot draws the values, or else the comparison or the curve of the --function.
+    With no values, it compares the functions and shows an example of softmax. --plot draws the
+    outputs for the values, or else the curves of the functions.
 
     Example: perceptron activations -1 0 2.5 --function sigmoid
     """
@@ -50,13 +70,15 @@ def activations(
     name = (function or "softmax").lower()
     if name not in FUNCTIONS:
         raise InputError(f"--function {function} is not one of {', '.join(FUNCTIONS)}.")
-    if temperature is not None and name != "softmax":
-        raise InputError(f"--temperature is for softmax, and not for {name}.")
+    for option, value in (("--temperature", temperature), ("--target", target)):
+        if value is not None and name != "softmax":
+            raise InputError(f"{option} is for softmax, and not for {name}.")
     temperature = checks.number("--temperature", temperature, LOWEST_TEMPERATURE) or 1
 
     example = SOFTMAX_EXAMPLE if name == "softmax" else OTHER_EXAMPLE
     inputs = _parse_numbers(values or example)
     outputs = _apply(name, inputs, temperature)
+    loss = None if target is None else _cross_entropy(inputs, target, temperature)
     curve_names = show.COMPARED if name == "softmax" else (name,)
     curves = {
         curve_name: (CURVE_INPUTS, _apply(curve_name, CURVE_INPUTS, temperature))
@@ -75,7 +97,7 @@ def activations(
             plots.activations(plot, curves)
     if not values and not function:
         show.comparison(curves, as_json)
-    show.applied(name, inputs, outputs, as_json)
+    show.applied(name, inputs, outputs, as_json, loss)
 
 
 def _apply(name: str, numbers: list[float], temperature: float) -> list[float]:
@@ -91,6 +113,17 @@ def _apply(name: str, numbers: list[float], temperature: float) -> list[float]:
         with np.errstate(all="ignore"):
             inputs = np.where(inputs == largest, 0, inputs - largest) / temperature
     return list(FUNCTIONS[name](inputs).tolist())
+
+
+def _cross_entropy(scores: list[float], target: int, temperature: float) -> float:
+    """Return -ln softmax(scores / T)[target], even where that probability rounds to 0."""
+    if target >= len(scores):
+        raise InputError(
+            f"--target {target} is not one of the values, which count from 0 to {len(scores) - 1}."
+        )
+    largest = max(scores)
+    shifted = [0 if score == largest else (score - largest) / temperature for score in scores]
+    return math.log(sum(map(math.exp, shifted))) - shifted[target]
 
 
 def _parse_numbers(values: list[str]) -> list[float]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from perceptron_cli.show.terminal.output import line, on_terminal, say, table
+from perceptron_cli.show.terminal.output import facts, line, on_terminal, say, table
 
 COMPARED = ("sigmoid", "tanh", "relu", "softmax")
 # The chart has room for tanh, and cuts ReLU off so that it does not flatten the others.
@@ -13,7 +13,13 @@ LARGE_OUTPUT = 1e9
 Curves = Mapping[str, tuple[list[float], list[float]]]  # each function's inputs and outputs
 
 
-def applied(name: str, inputs: Sequence[float], outputs: Sequence[float], as_json: bool) -> None:
+def applied(
+    name: str,
+    inputs: Sequence[float],
+    outputs: Sequence[float],
+    as_json: bool,
+    cross_entropy: float | None = None,
+) -> None:
     """Show each value with its output, and for softmax also which is the largest."""
     argmax = inputs.index(max(inputs))
     if as_json:
@@ -22,6 +28,8 @@ def applied(name: str, inputs: Sequence[float], outputs: Sequence[float], as_jso
         fields: dict[str, object] = {"function": name, "inputs": inputs, "outputs": outputs}
         if name == "softmax":
             fields["argmax"] = argmax
+        if cross_entropy is not None:
+            fields["cross_entropy"] = cross_entropy
         # JSON has no word for infinity, but parsers read a number this large as one.
         print(json.dumps(fields).replace("Infinity", "1e999"))
         return
@@ -37,6 +45,8 @@ def applied(name: str, inputs: Sequence[float], outputs: Sequence[float], as_jso
             line(*row)
     if name == "softmax":
         say(f"The largest is {outputs[argmax]:.5f}, at index {argmax}.")
+    if cross_entropy is not None:
+        facts([("cross-entropy", f"{cross_entropy:.6g}")])
 
 
 def _output_text(output: float) -> str:
