@@ -55,6 +55,7 @@ LIMITS = {
     "DENSE_WEIGHTS": "weights in hidden layers",
     "GATE_INPUTS": "inputs of a gate",
     "TRACE_STEPS": "steps of `trace`",
+    "TRACE_CHANGES": "changes of a weight",
     "EXPRESSION_DEPTH": "nesting in an expression",
     "EXPRESSION_LENGTH": "characters in an expression",
     "CAPACITY_INPUTS": "`capacity --inputs`",

@@ -14,6 +14,7 @@ from transcripts import on_terminal
 from perceptron_cli.teach.margin import widest_margin
 
 TENTHS = st.integers(-20, 20).map(lambda n: Fraction(n, 10))
+STEP_KEYS = ("epoch", "row", "sum", "output", "target", "weights", "bias")
 
 
 def table(rows, targets):
@@ -42,13 +43,14 @@ def test_every_step_is_that_of_the_rule_in_fractions(cli, data, start, update, o
     for number, step in enumerate(record["steps"]):
         x, target = rows[number % len(rows)], targets[number % len(rows)]
         total, t = w[0] * x[0] + w[1] * x[1] + b, 1 if target == 1 else -1
-        y = 1 if total > 0 else low if total < 0 else at_zero
+        border = Fraction(low + 1, 2) if update == "delta" else 0
+        y = 1 if total > border else low if total < border else at_zero
         change = (
             rate
             * {"error": target - y, "sign": t * (t * total <= 0), "delta": target - total}[update]
         )
         w, b = [w[0] + change * x[0], w[1] + change * x[1]], b + change
-        assert step == {
+        assert {key: step[key] for key in STEP_KEYS} == {
             "epoch": number // len(rows) + 1,
             "row": number % len(rows) + 1,
             "sum": float(total),

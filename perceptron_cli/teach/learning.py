@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from perceptron_cli.errors import InputError
-from perceptron_cli.teach.trace import Rule, Trace, exact, plain, starting, trace
+from perceptron_cli.teach.network import Network, exact, plain
+from perceptron_cli.teach.setup import Method, starting_network
+from perceptron_cli.teach.trace import Rows, Step, Trace, trace
 from perceptron_cli.teach.units import Gate, Row, Units, find_proof, rows_of
 
 if TYPE_CHECKING:
@@ -53,39 +55,39 @@ def learn(
     """Return a gate that has learned the same table, and how its first, single unit fared."""
     table = designed.outputs()
     rows = rows_of(table)
-    start, learning_rate = starting(len(designed.inputs), weights, bias, rate)
+    method = Method(rate=rate)
+    is_separable = find_proof(table) is None
     run = trace(
-        rows=[tuple(map(exact, row)) for row in rows],
-        targets=table,
-        rule=Rule(rate=learning_rate),
-        start=start,
-        separable=find_proof(table) is None,
+        Rows([tuple(map(exact, row)) for row in rows], [(exact(bit),) for bit in table]),
+        method.rule(low=0),
+        starting_network([len(designed.inputs), 1], weights, None if bias is None else repr(bias)),
+        method.plan(None, len(rows), is_separable, None),
+        is_separable,
     )
     if run.ending == "epoch_limit":
         raise InputError(
             f"{designed.name} is not learned after {len(run.steps):,} steps. Try a larger --rate."
         )
-    updates = [
-        Update(
-            epoch=step.epoch,
-            row=rows[step.row],
-            target=step.target,
-            output=plain(step.output),
-            weights=[plain(weight) for weight in step.unit.weights],
-            bias=plain(step.unit.bias),
-        )
-        for step in run.updates
-    ]
-
+    updates = [_update(step, rows[step.row]) for step in run.updates]
     if run.ending == "converged":
-        unit = run.steps[-1].unit
-        layers = [Units([[plain(weight) for weight in unit.weights]], [plain(unit.bias)])]
+        learned_weights, learned_bias = _only_unit(run.final)
+        layers = [Units([learned_weights], [learned_bias])]
     else:
         layers = _learn_two_layers(table, len(designed.layers[0].biases), seed)
     gate = designed._replace(layers=layers)
     if gate.outputs() != table:
         raise ArithmeticError(f"the weights learned for {gate.name} do not give its truth table")
     return gate, Learning(run, updates)
+
+
+def _update(step: Step, row: Row) -> Update:
+    (output,) = step.signals[0].outputs
+    return Update(step.epoch, row, int(step.targets[0]), plain(output), *_only_unit(step.after))
+
+
+def _only_unit(network: Network) -> tuple[list[float], float]:
+    ((unit,),) = network
+    return [plain(weight) for weight in unit.weights], plain(unit.bias)
 
 
 def _learn_two_layers(table: Row, width: int, seed: int) -> list[Units]:

@@ -31,7 +31,7 @@ class Margin(NamedTuple):
 
 
 def widest_margin(
-    rows: Sequence[Sequence[SupportsFloat]], targets: Sequence[int], bias: bool
+    rows: Sequence[Sequence[SupportsFloat]], targets: Sequence[float], bias: bool
 ) -> Margin | None:
     """Return the margin, or None if no unit separates the targets of 1 from the others.
 

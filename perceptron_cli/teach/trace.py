@@ -1,170 +1,209 @@
-"""One unit learning step by step, in decimal arithmetic, so that its sums are those on paper."""
+"""Let a small network learn a table, one row at a time, and keep every step."""
 
 import random
-from collections.abc import Sequence
-from decimal import Context, Decimal, localcontext
-from operator import mul
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from decimal import Decimal, localcontext
+from itertools import groupby
+from typing import Literal, NamedTuple
 
-from perceptron_cli import checks, limits
-from perceptron_cli.errors import InputError, counted
+from perceptron_cli import limits
+from perceptron_cli.teach.network import ON_PAPER, ZERO, Network, Numbers, Signals, Unit, forward
+from perceptron_cli.teach.rules import Rule
 
-Numbers = tuple[Decimal, ...]
+Ending = Literal["converged", "epoch_limit", "not_separable", "diverged"]
 
-ON_PAPER = Context(prec=60)  # digits. Only the delta rule ever needs more, and it rounds far down
-DIVERGED = Decimal("1e100")
-DEFAULT_STEPS = 200_000
-HOPELESS_EPOCHS, HOPELESS_STEPS = 8, 400  # shown by default, where no unit can be right
-
-
-def exact(value: float) -> Decimal:
-    """Return the number as it was written: 0.1, and not the float nearest to that."""
-    return Decimal(repr(value))
+# The weights have settled once no weight ends an epoch further than this from where it began.
+SETTLED = Decimal("1e-6")
+# Learning has diverged once an epoch's error is so many times that of the first epoch.
+DIVERGED_GROWTH = 10**6
+LARGEST_SUM = Decimal("1e50")  # Within one epoch, it has diverged once a sum is this large.
 
 
-def plain(value: Decimal) -> float:
-    """Return the number for JSON and plots, whole if it is whole."""
-    return (
-        int(value) if value == value.to_integral_value() and abs(value) < 10**15 else float(value)
-    )
-
-
-class Unit(NamedTuple):
-    weights: Numbers
-    bias: Decimal
-
-    def sum(self, row: Numbers) -> Decimal:
-        return sum(map(mul, self.weights, row), self.bias)
-
-
-class Rule(NamedTuple):
-    update: str = "error"  # or "sign" or "delta"
-    rate: Decimal = Decimal(1)
-    low: int = 0  # the output below 0: 0 for the step function, and -1 for sign
-    at_zero: Decimal = Decimal(0)
-    learns_bias: bool = True
-
-    def output(self, total: Decimal) -> Decimal:
-        return Decimal(1 if total > 0 else self.low) if total else self.at_zero
-
-    def is_wrong(self, total: Decimal, target: int) -> bool:
-        if self.update == "sign":
-            return total * (1 if target == 1 else -1) <= 0
-        return self.output(total) != target
-
-    def factor(self, total: Decimal, target: int) -> Decimal:
-        """Return how much of the row is added to the weights."""
-        if self.update == "sign":
-            return self.rate * (1 if target == 1 else -1) * self.is_wrong(total, target)
-        return self.rate * (target - (total if self.update == "delta" else self.output(total)))
-
-
-def starting(
-    inputs: int, weights: str | None, bias: float | None, rate: float | None
-) -> tuple[Unit, Decimal]:
-    """Return the unit and the rate that --weights, --bias and --rate ask for."""
-    try:
-        given = (
-            [0.0] * inputs
-            if weights is None
-            else [*map(float, weights.replace("\N{MINUS SIGN}", "-").replace(",", " ").split())]
-        )
-    except ValueError:
-        raise InputError(f"--weights {weights} is not a list of numbers, like 0.5,-1.") from None
-    if len(given) != inputs:
-        raise InputError(
-            f"--weights has {counted(len(given), 'number')} for {counted(inputs, 'input')}. "
-            "The bias is --bias."
-        )
-    for option, value in (*(("--weights", weight) for weight in given), ("--bias", bias)):
-        checks.number(option, value, -1e20, 1e20)
-    checks.number("--rate", rate, 1e-20, 1e20)
-    return Unit(tuple(map(exact, given)), exact(bias or 0)), exact(rate or 1)
+class Rows(NamedTuple):
+    inputs: Sequence[Numbers]
+    targets: Sequence[Numbers]
 
 
 class Step(NamedTuple):
-    epoch: int
+    epoch: int  # from 1, or 0 if the weights were only tried
     row: int  # from 0
-    sum: Decimal
-    output: Decimal
-    target: int
-    wrong: bool
-    unit: Unit  # after the step
+    targets: Numbers
+    signals: list[Signals]  # for each layer
+    deltas: list[Numbers]  # for each layer
+    is_wrong: bool
+    before: Network
+    after: Network
+
+    @property
+    def errors(self) -> Numbers:
+        pairs = zip(self.targets, self.signals[-1].outputs, strict=True)
+        return tuple(target - output for target, output in pairs)
+
+    @property
+    def loss(self) -> Decimal:
+        """Half the sum of the squared errors, before the weights changed."""
+        return sum((error**2 for error in self.errors), ZERO) / 2
 
 
 class Trace(NamedTuple):
-    rows: Sequence[Numbers]
-    targets: Sequence[int]
+    rows: Rows
     rule: Rule
-    start: Unit
     steps: Sequence[Step]
-    ending: str  # as in `train`
+    check: Sequence[Step]  # every row once more, with the final weights and no learning
+    ending: Ending
+
+    @property
+    def start(self) -> Network:
+        return self.steps[0].before
+
+    @property
+    def final(self) -> Network:
+        return self.steps[-1].after
+
+    @property
+    def epochs(self) -> int:
+        return self.steps[-1].epoch
 
     @property
     def updates(self) -> list[Step]:
-        """The steps that changed the unit."""
-        before = [self.start, *(step.unit for step in self.steps)]
-        return [step for step, unit in zip(self.steps, before, strict=False) if step.unit != unit]
+        """The steps that changed a weight."""
+        return [step for step in self.steps if step.after != step.before]
+
+    @property
+    def mistakes(self) -> int:
+        return sum(step.is_wrong for step in self.steps)
+
+    @property
+    def last_movement(self) -> Decimal:
+        """How far the last epoch moved any weight, from its beginning to its end."""
+        return _distance(self.steps[-len(self.rows.inputs) :][0].before, self.final)
+
+    def squared_errors(self) -> list[Decimal]:
+        """Return each epoch's sum of squared errors."""
+        epochs = groupby(self.steps, lambda step: step.epoch)
+        return [_squared_error(list(steps)) for _, steps in epochs]
+
+    def border(self, network: Network) -> Unit | None:
+        """Return a unit whose sum is 0 between the classes, if one line separates them."""
+        classes = self.rule.classes
+        if classes is None or len(network) > 1 or len(network[0]) > 1:
+            return None
+        ((unit,),) = network
+        if self.rule.has_step_outputs:
+            return unit
+        if self.rule.activations[0].name == "linear":
+            return unit._replace(bias=unit.bias - classes.border)
+        return None
 
 
-def trace(
-    rows: Sequence[Numbers],
-    targets: Sequence[int],
-    rule: Rule,
-    start: Unit,
-    separable: bool,
-    *,
-    epochs: int | None = None,
-    seed: int | None = None,
-) -> Trace:
-    """Go through the rows, in order unless there is a `seed`, until an epoch has no mistake.
+class Plan(NamedTuple):
+    """How long to go on, and in which order."""
 
-    Rows that are not `separable` also end the run when the weights have gone round in a circle.
-    The delta rule goes on improving without mistakes, so it runs all `epochs` that are asked for.
-    """
-    limits.check((epochs or 1) * len(rows), limits.TRACE_STEPS, "steps to trace", "Try `train`.")
-    patience = (
-        max(1, DEFAULT_STEPS // len(rows))
-        if separable
-        else max(HOPELESS_EPOCHS, HOPELESS_STEPS // len(rows))
-    )
-    order, chance, unit = list(range(len(rows))), random.Random(seed), start
-    steps: list[Step] = []
-    starts, learned = {start}, False
+    epochs: int  # With 0, the starting weights are only tried.
+    is_exact: bool = False  # The user asked for these epochs, so they are more than a limit.
+    shuffle_seed: int | None = None
+
+
+def trace(rows: Rows, rule: Rule, start: Network, plan: Plan, is_separable: bool = True) -> Trace:
+    """Learn the rows. `is_separable` is false where no single layer could get them all right."""
+    count = len(rows.inputs)
+    limits.check(plan.epochs * count, limits.TRACE_STEPS, "steps to trace", "Try `train`.")
     with localcontext(ON_PAPER):
-        for epoch in range(1, (epochs or patience) + 1):
-            if seed is not None:
-                chance.shuffle(order)
-            for row in order:
-                total, target = unit.sum(rows[row]), targets[row]
-                if factor := rule.factor(total, target):
-                    weights = tuple(
-                        w + factor * x for w, x in zip(unit.weights, rows[row], strict=True)
-                    )
-                    unit = Unit(weights, unit.bias + factor * rule.learns_bias)
-                if abs(total) > DIVERGED:
-                    safe = 1 / max(sum(map(mul, row, row), Decimal(1)) for row in rows)
-                    raise InputError(
-                        f"Learning diverges at a rate of {plain(rule.rate):g}. "
-                        f"--rate {float(safe):.2g} is safe."
-                    )
-                steps.append(
-                    Step(
-                        epoch,
-                        row,
-                        total,
-                        rule.output(total),
-                        target,
-                        rule.is_wrong(total, target),
-                        unit,
-                    )
-                )
-            learned = not any(step.wrong for step in steps[-len(rows) :]) and not any(
-                map(rule.is_wrong, map(unit.sum, rows), targets)
-            )
-            circles = unit in starts and seed is None and not epochs
-            if circles or (learned and not (epochs and rule.update == "delta")):
-                break
-            starts.add(unit)
-    ending = "converged" if learned else "epoch_limit" if separable else "not_separable"
-    return Trace(rows, targets, rule, start, steps, ending)
+        steps, ending = _learn(rows, rule, start, plan)
+        check = tried(rows, rule, steps[-1].after if steps else start)
+    if not steps and rule.classes and not any(step.is_wrong for step in check):
+        ending = "converged"
+    if not is_separable and ending != "diverged":
+        ending = "not_separable"
+    return Trace(rows, rule, steps or check, check, ending)
+
+
+def tried(rows: Rows, rule: Rule, network: Network) -> list[Step]:
+    """Return a step for each row, in which nothing is learned."""
+    steps = []
+    with localcontext(ON_PAPER):
+        for row, (inputs, targets) in enumerate(zip(*rows, strict=True)):
+            signals = forward(network, rule.activations, inputs)
+            is_wrong = rule.is_wrong(signals[-1], targets)
+            steps.append(Step(0, row, targets, signals, [], is_wrong, network, network))
+    return steps
+
+
+def safe_rate(rows: Rows) -> Decimal:
+    """Return 1 / |x|^2 for the longest input, at which one linear layer cannot diverge."""
+    return 1 / max(1 + sum((x**2 for x in inputs), ZERO) for inputs in rows.inputs)
+
+
+def _learn(rows: Rows, rule: Rule, network: Network, plan: Plan) -> tuple[list[Step], Ending]:
+    order = list(range(len(rows.inputs)))
+    chance = random.Random(plan.shuffle_seed)
+    steps: list[Step] = []
+    earlier_starts = {network}
+    first_error = None
+    ending: Ending = "epoch_limit"
+    for epoch in range(1, plan.epochs + 1):
+        if plan.shuffle_seed is not None:
+            chance.shuffle(order)
+        own_steps = list(_epoch(rows, rule, network, epoch, order))
+        steps += own_steps
+        network = own_steps[-1].after
+
+        if not rule.is_perceptron_rule and rule.update != "hebb":
+            error = _squared_error(own_steps)
+            first_error = first_error or error
+            if error > DIVERGED_GROWTH * first_error or _has_exploded(own_steps[-1]):
+                return steps, "diverged"
+        ending = "converged" if _has_converged(rows, rule, own_steps) else "epoch_limit"
+        # The perceptron rule changes nothing more. The others can still show further digits.
+        if ending == "converged" and (rule.is_perceptron_rule or not plan.is_exact):
+            break
+        goes_in_circles = network in earlier_starts and plan.shuffle_seed is None
+        if goes_in_circles and not plan.is_exact:
+            break
+        earlier_starts.add(network)
+    return steps, ending
+
+
+def _epoch(
+    rows: Rows, rule: Rule, network: Network, epoch: int, order: list[int]
+) -> Iterator[Step]:
+    for row in order:
+        targets = rows.targets[row]
+        signals = forward(network, rule.activations, rows.inputs[row])
+        deltas = rule.deltas(network, signals, targets)
+        after = rule.changed(network, signals, deltas)
+        is_wrong = rule.is_wrong(signals[-1], targets)
+        step = Step(epoch, row, targets, signals, deltas, is_wrong, network, after)
+        yield step
+        if not rule.has_step_outputs and rule.update != "hebb" and _has_exploded(step):
+            return
+        network = after
+
+
+def _has_converged(rows: Rows, rule: Rule, epoch: list[Step]) -> bool:
+    if rule.is_perceptron_rule:
+        return not any(step.is_wrong for step in epoch)
+    if rule.update == "hebb":  # Its weights grow for ever, so only its answers can be right.
+        check = tried(rows, rule, epoch[-1].after)
+        return not any(step.is_wrong if rule.classes else step.loss for step in check)
+    return _distance(epoch[0].before, epoch[-1].after) < SETTLED
+
+
+def _has_exploded(step: Step) -> bool:
+    return any(abs(total) > LARGEST_SUM for layer in step.signals for total in layer.sums)
+
+
+def _squared_error(steps: Sequence[Step]) -> Decimal:
+    return 2 * sum((step.loss for step in steps), ZERO)
+
+
+def _distance(first: Network, second: Network) -> Decimal:
+    """Return the largest difference between two networks' weights or biases."""
+    return max(
+        abs(one - other)
+        for first_layer, second_layer in zip(first, second, strict=True)
+        for unit, other_unit in zip(first_layer, second_layer, strict=True)
+        for one, other in zip(
+            (*unit.weights, unit.bias), (*other_unit.weights, other_unit.bias), strict=True
+        )
+    )

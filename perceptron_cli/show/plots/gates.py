@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 
 from perceptron_cli.errors import InputError
 from perceptron_cli.show.plots.figures import BLUE, GREEN, ORANGE, PINK, figure, label
-from perceptron_cli.show.plots.traces import moving_line
+from perceptron_cli.show.plots.traces import trace_plot
 from perceptron_cli.teach.trace import Trace
 from perceptron_cli.teach.units import Gate, Row, Units, all_rows
 
@@ -40,7 +40,7 @@ def gate_plot(path: Path, gates: Sequence[tuple[Gate, Trace | None]]) -> None:
         raise InputError("A .gif shows one gate. Name it, as in `gates --and --learn`.")
     first_gate, run = gates[0]
     if len(gates) == 1 and run is not None and (is_animated or run.ending == "converged"):
-        moving_line(path, run, first_gate.inputs, {0: "gives 0", 1: "gives 1"})
+        trace_plot(path, run, first_gate.inputs, {0: "gives 0", 1: "gives 1"})
     else:
         _draw_panels(path, [panel for gate, _ in gates for panel in _panels_for(gate)])
 

@@ -57,8 +57,9 @@ def explain(gate: Gate, proof: Proof | None, learning: "Learning | None") -> Non
 def _show_learning(gate: Gate, learning: "Learning") -> None:
     run = learning.run
     updates = learning.updates
-    start_weights = [float(weight) for weight in run.start.weights]
-    start_bias = float(run.start.bias)
+    ((first,),) = run.start
+    start_weights = [float(weight) for weight in first.weights]
+    start_bias = float(first.bias)
     if any(start_weights) or start_bias:
         start = f"step({formula(start_weights, gate.inputs, start_bias)})"
     else:
@@ -70,7 +71,8 @@ def _show_learning(gate: Gate, learning: "Learning") -> None:
     )
 
     shown = updates[:MOST_UPDATES] if on_terminal() else updates
-    columns = ["epoch", "row", "target", "y", *(f"w {name}" for name in gate.inputs), "b"]
+    numbers = range(1, len(gate.inputs) + 1)
+    columns = ["epoch", "row", "target", "y", *(f"new w{n}" for n in numbers), "new b"]
     table("", columns, map(_update_cells, shown))
     if len(shown) < len(updates):
         say(f"{len(updates) - len(shown):,} more updates follow. A pipe or --json gets them all.")

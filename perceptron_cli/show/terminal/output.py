@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from perceptron_cli.errors import escaped
@@ -86,6 +87,32 @@ def table(
         say(title, "bold cyan")
     console().print(grid)
     console().print()
+
+
+def fits(rows: Sequence[Sequence[str]]) -> bool:
+    """Say whether `compact_table` could show these rows in the terminal's width."""
+    widths = _column_widths(rows)
+    return sum(widths) + len(widths) - 1 <= console().width
+
+
+def compact_table(titles: Sequence[Sequence[str]], rows: Sequence[Sequence[str]]) -> None:
+    """Print lines of titles and rows on a terminal, with no rules or blank lines between them."""
+    from rich.cells import cell_len
+
+    widths = _column_widths([*titles, *rows])
+    has_room = sum(widths) + 2 * (len(widths) - 1) <= console().width
+    for number, row in enumerate([*titles, *rows]):
+        cells = zip(map(escaped, row), widths, strict=False)
+        padded = [" " * (width - cell_len(cell)) + cell for cell, width in cells]
+        text = ("  " if has_room else " ").join(padded).rstrip()
+        console().print(text, style="bold" if number < len(titles) else "", soft_wrap=True)
+
+
+def _column_widths(rows: Sequence[Sequence[str]]) -> list[int]:
+    from rich.cells import cell_len
+
+    columns = zip_longest(*rows, fillvalue="")
+    return [max(cell_len(escaped(cell)) for cell in column) for column in columns]
 
 
 def facts(rows: Sequence[tuple[str, str]]) -> None:

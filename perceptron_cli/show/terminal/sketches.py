@@ -175,7 +175,7 @@ def points_and_line(
         x_ticks = x_ticks.ljust(right - left) + f"{high[0]:.4g}"
     say(f"{'':10}+{'-' * width} {inputs[0]}")
     say(f"{'':11}{' ' * left}{x_ticks}")
-    say(f"x {labels[0]}   o {labels[1]}   # the line   . where the sum is above 0")
+    say(f"x {labels[0]}   o {labels[1]}   # the line   . the side that gives o")
     console().print()
 
 

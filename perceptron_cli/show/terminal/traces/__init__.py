@@ -1,0 +1,1 @@
+"""Show what `trace` did: the rule in words, each step, and the result."""
