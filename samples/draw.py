@@ -297,6 +297,38 @@ def write_braking(chance: random.Random) -> None:
             table.writerow([speed, round(0.3 * speed + 0.007 * speed**2 + chance.gauss(0, 2), 1)])
 
 
+# Each pair is an input and its target, with + for 1 and - for -1.
+# The first two inputs are orthogonal. The third overlaps both, and so causes crosstalk.
+HEBB_PAIRS = {"++--": "+-", "+-+-": "-+", "+++-": "++"}
+# More pairs than inputs. Threshold units can learn them, but least squares gets two signs wrong.
+CROWDED_PAIRS = {
+    "++--+++-": "+-",
+    "++---+-+": "+-",
+    "--++-+--": "-+",
+    "++++++-+": "++",
+    "+-++---+": "--",
+    "+--++--+": "--",
+    "-++-+-++": "-+",
+    "--++----": "++",
+    "++-+--+-": "++",
+    "------++": "--",
+    "++-+----": "++",
+    "-----++-": "-+",
+}
+
+
+def write_signs(name: str, letter: str, rows: list[str]) -> None:
+    with (HERE / name).open("w", newline="") as file:
+        table = csv.writer(file, lineterminator="\n")
+        table.writerow(f"{letter}{column + 1}" for column in range(len(rows[0])))
+        table.writerows([1 if sign == "+" else -1 for sign in row] for row in rows)
+
+
+def write_pairs(stem: str, pairs: dict[str, str]) -> None:
+    write_signs(f"{stem}-inputs.csv", "x", list(pairs))
+    write_signs(f"{stem}-targets.csv", "t", list(pairs.values()))
+
+
 def main() -> None:
     chance = random.Random(0)
     for creature in SKIES:
@@ -344,6 +376,8 @@ def main() -> None:
         rows = (f"{row // 2},{row % 2},{output}\n" for row, output in enumerate(outputs))
         (HERE / f"{name}.csv").write_text("x1,x2,target\n" + "".join(rows))
     write_braking(random.Random(0))
+    write_pairs("hebb", HEBB_PAIRS)
+    write_pairs("crowded", CROWDED_PAIRS)
 
 
 if __name__ == "__main__":
