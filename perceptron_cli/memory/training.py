@@ -3,6 +3,7 @@
 import numpy as np
 
 from perceptron_cli.core.activations import TANH, Activation
+from perceptron_cli.core.features import Features
 from perceptron_cli.core.network import Layer
 from perceptron_cli.core.online import PairLearner
 from perceptron_cli.core.patterns import blocks, squared_lengths, to_patterns
@@ -47,12 +48,19 @@ class PairTraining(Training):
         return PairLearner(inputs, self.coded_targets, self.activation, rate, start), safe_rate
 
     def has_learned(self, learner: Learner) -> bool:
-        return all(
-            np.abs(signals.outputs - self.coded_targets[labels]).max() <= self.tolerance
-            for labels, signals in self.current_signals(learner)
-        )
+        return not self.count_wrong(learner)
+
+    def count_wrong(self, learner: Learner) -> int:
+        right = 0
+        for labels, signals in self.current_signals(learner, self.rows):
+            errors = np.abs(signals.outputs - self.coded_targets[labels]).max(axis=1)
+            right += int((errors <= self.tolerance).sum())
+        return len(self.rows) - right
 
     def is_proved_impossible(self, learner: Learner, epochs: int, is_last: bool) -> bool:
         assert isinstance(learner, PairLearner)
         is_due = is_last or (epochs >= FIRST_PROOF and epochs.bit_count() == 1)
-        return is_due and signs_not_separable(self.features, self.coded_targets[:, learner.units])
+        if not is_due:
+            return False
+        features = Features.of(self.features.only(self.rows))
+        return signs_not_separable(features, self.coded_targets[np.ix_(self.rows, learner.units)])

@@ -26,8 +26,9 @@ class Suspect(NamedTuple):
 class TrainingRecord(NamedTuple):
     ending: str  # an Ending
     steps: int
-    curve: Sequence[float]  # for each epoch, the inputs not yet learned, or the squared error
+    curve: Sequence[float]  # a point for each epoch. See `Training.curve_point`.
     rate: float | None = None
+    restarts: int = 0  # how often learning began again from other random weights
 
 
 class Outcome(NamedTuple):

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,14 @@ from perceptron_cli.model.settings import Settings
 from perceptron_cli.model.targets import Targets
 
 Learner = PairLearner | ExampleLearner | backprop.Backprop
+
+# A narrow hidden layer often ends in a local minimum: two units on XOR do so from 4 in 10 random
+# starts. With so many starts, fewer than 1 run in 200 does.
+MOST_STARTS = 6
+# Only so small a problem is started again. In a larger one, starts cost more, local minima are
+# rare, and a mistake is more likely to be noise in the data.
+MOST_RESTARTED_ROWS = 32
+MOST_RESTARTED_WEIGHTS = 200
 
 
 class TrainingSet(NamedTuple):
@@ -62,17 +71,52 @@ class Training(ABC):
         """After an epoch with no mistake, check the weights that would be saved."""
 
     @abstractmethod
+    def count_wrong(self, learner: Learner) -> int:
+        """Return how many of the rows the weights that would be saved get wrong."""
+
+    @abstractmethod
     def is_proved_impossible(self, learner: Learner, epochs: int, is_last: bool) -> bool:
         """Look for a proof that some threshold unit can never be right, if it is time to."""
 
     def run(self, start: Model | None) -> tuple[Network, TrainingRecord]:
         """Train from scratch, or go on from the weights and the record of `start`."""
+        if start or not self.may_restart():
+            learner, record = self._attempt(start, attempt=0)
+            return network_of(learner), record
+
+        wrong_counts = []
+        for attempt in range(MOST_STARTS):
+            learner, record = self._attempt(None, attempt)
+            wrong_counts.append(self.count_wrong(learner))
+            if not wrong_counts[-1]:
+                break
+        best = int(np.argmin(wrong_counts))
+        if best != attempt:  # It is run again, so that the last run a listener sees is the result.
+            learner, record = self._attempt(None, best)
+        return network_of(learner), record._replace(restarts=attempt)
+
+    def may_restart(self) -> bool:
+        """Say whether a run that gets stuck begins again. --epochs or --steps allows one run."""
+        if not self.hidden_widths or self.settings.epochs or self.settings.steps:
+            return False
+        return len(self.rows) <= MOST_RESTARTED_ROWS and self._weights <= MOST_RESTARTED_WEIGHTS
+
+    @property
+    def _widths(self) -> list[int]:
+        """The numbers of inputs, of units in each hidden layer, and of output units."""
+        return [self.features.width, *self.hidden_widths, self.coded_targets.shape[1]]
+
+    @property
+    def _weights(self) -> int:
+        return sum(inputs * units for inputs, units in pairwise(self._widths))
+
+    def _attempt(self, start: Model | None, attempt: int) -> tuple[Learner, TrainingRecord]:
         epoch_size = len(self.rows)
         planned = self.settings.steps or epoch_size * (
             self.settings.epochs or self.default_epochs()
         )
         if self.hidden_widths:
-            learner, safe_rate = self._backpropagation(start, planned)
+            learner, safe_rate = self._backpropagation(start, planned, attempt)
         else:
             learner, safe_rate = self.online_learner(start.network.output if start else None)
 
@@ -87,33 +131,32 @@ class Training(ABC):
             order = self._order(epoch)[already_shown:][: last_step - steps]
             mistakes = self._learn(learner, order, safe_rate)
             steps += len(order)
-            if already_shown and curve:  # The run before this one stopped within the epoch.
-                mistakes += curve.pop()
-            curve.append(mistakes)
-            task = self.progress_text(mistakes)
-            self.listener.progress(task, steps - first_step, planned)
-            self.listener.learned(epoch + 1, lambda: network_of(learner))
-
             if len(order) == epoch_size and not mistakes and self.has_learned(learner):
                 ending = "converged"
             elif self.is_one_threshold_layer and self.is_proved_impossible(
                 learner, epoch + 1, steps == last_step
             ):
                 ending = "not_separable"
-        record = TrainingRecord(ending or "epoch_limit", steps, curve, learner.rate)
-        return network_of(learner), record
+
+            if already_shown and curve:  # The run before this one stopped within the epoch.
+                mistakes += curve.pop()
+            curve.append(self.curve_point(learner, mistakes))
+            self.listener.progress(self.progress_text(curve[-1]), steps - first_step, planned)
+            self.listener.learned(epoch + 1, lambda: network_of(learner))
+        restarts = earlier.restarts if earlier else 0
+        record = TrainingRecord(ending or "epoch_limit", steps, curve, learner.rate, restarts)
+        return learner, record
 
     @property
     def is_one_threshold_layer(self) -> bool:
         return self.activation.binary and not self.hidden_widths
 
-    def current_signals(self, learner: Learner) -> Iterator[tuple[Array, Signals]]:
-        """Yield the labels of some rows at a time, and what the network now makes of those rows."""
+    def current_signals(self, learner: Learner, rows: Array) -> Iterator[tuple[Array, Signals]]:
+        """Yield the labels of some of the rows at a time, and what the network makes of those."""
         network = network_of(learner)
         widest = max(self.features.width, self.coded_targets.shape[1])
-        for part in blocks(len(self.rows), widest):
-            rows = self.rows[part]
-            yield self.labels[rows], network.signals(self.features[rows])
+        for part in blocks(len(rows), widest):
+            yield self.labels[rows[part]], network.signals(self.features[rows[part]])
 
     def _order(self, epoch: int) -> Array:
         """Return an epoch's rows, shuffled. For --balance, each name is drawn equally often."""
@@ -137,21 +180,27 @@ class Training(ABC):
         return self.shortfall(errors)
 
     def shortfall(self, errors: Array) -> float:
-        """Return what the learning curve shows for these errors: the number of mistakes."""
+        """Return how far these steps were from the targets: the number of mistakes."""
         return int((errors > self.tolerance).sum())
 
-    def progress_text(self, shortfall: float) -> str:
-        return f"Learning, {shortfall:,} not yet right"
+    def curve_point(self, learner: Learner, shortfall: float) -> float:
+        """Return what the learning curve shows for an epoch whose steps had this shortfall."""
+        return shortfall
 
-    def _backpropagation(self, start: Model | None, planned: int) -> tuple[Learner, float]:
+    def progress_text(self, shortfall: float) -> str:
+        return f"Learning, {shortfall:,} still wrong"
+
+    def _backpropagation(
+        self, start: Model | None, planned: int, attempt: int
+    ) -> tuple[Learner, float]:
         """Return the learner, and a rate to suggest if it diverges."""
         inputs = Centred(self.features, self.listener)
-        widths = np.array([inputs.width, *self.hidden_widths, self.coded_targets.shape[1]])
-        limits.check(int(widths[:-1] @ widths[1:]), limits.DENSE_WEIGHTS, "weights for --hidden")
+        widths = self._widths
+        limits.check(self._weights, limits.DENSE_WEIGHTS, "weights for --hidden")
         if start is None:
-            rng = np.random.default_rng(self.settings.seed)
+            rng = np.random.default_rng([self.settings.seed, 0, attempt])
             hidden = self.hidden_activation()
-            layers = backprop.random_layers(widths.tolist(), hidden, self.activation, rng)
+            layers = backprop.random_layers(widths, hidden, self.activation, rng)
         else:
             layers = [
                 Layer(layer.weights.copy(), layer.activation, np.array(layer.bias))

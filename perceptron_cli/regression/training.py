@@ -25,6 +25,12 @@ class NumberTraining(ExampleTraining):
     def shortfall(self, errors: Array) -> float:
         return float(errors @ errors)
 
+    def curve_point(self, learner: Learner, shortfall: float) -> float:
+        return shortfall
+
+    def may_restart(self) -> bool:
+        return False  # Some error always remains, so it is no sign of being stuck.
+
     def progress_text(self, shortfall: float) -> str:
         return "Learning"
 

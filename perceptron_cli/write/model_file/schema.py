@@ -379,4 +379,5 @@ def _training(saved: Saved) -> TrainingRecord:
         steps=saved.get("steps", int),
         curve=[int(point) if point.is_integer() else point for point in saved.each("curve", float)],
         rate=saved.optional("rate", float),
+        restarts=saved.optional("restarts", int) or 0,
     )
