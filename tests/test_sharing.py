@@ -174,7 +174,7 @@ def test_labels_come_in_a_second_file(cli, expected, first):
 def test_two_tables_of_numbers_are_pairs(cli):
     X, Z = np.random.default_rng(0).normal(size=(2, 3, 5)).round(3)
     assert cli.json("store", write("x.csv", X), write("z.csv", Z), "-o w.npz")[0]["job"] == "pairs"
-    assert cli.names("w.npz x.csv -o r.npy") == ["0", "1", "2"]
+    assert cli.names("w.npz x.csv -o r.npy") == ["1", "2", "3"]
     np.testing.assert_allclose(np.load("r.npy"), Z, atol=1e-9)
 
 

@@ -11,20 +11,32 @@ def inspect(
     model_path: options.ModelFile,
     plot: options.Plot = None,
     export: Annotated[
-        Path | None, Option(metavar="W.npy", help="Write the output units' dense W, (K, N).")
+        Path | None,
+        Option(
+            metavar="W.npy", help="Save the output layer's weight matrix, with a row for each unit."
+        ),
     ] = None,
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Tell what a model is, and show its weights.
+    """Describe a model, and show its weights.
+
+    For a memory of short vectors, it prints the weight matrix W. For any model, --plot draws the
+    weights.
 
     Example: perceptron inspect w.npz --plot weights.png
     """
     from perceptron_cli import api
-    from perceptron_cli.model.inspection import capacity, most_alike, stored_overlaps
+    from perceptron_cli.model.inspection import (
+        capacity,
+        has_printable_weights,
+        most_alike,
+        stored_overlaps,
+    )
     from perceptron_cli.regression.regressor import Regressor
     from perceptron_cli.show.terminal import models
     from perceptron_cli.show.terminal.output import Reporter, facts, record
+    from perceptron_cli.show.terminal.weights import print_weights
     from perceptron_cli.write import safeguards
 
     options.check_plot(plot, force, model_path)
@@ -32,13 +44,13 @@ def inspect(
     if export:
         safeguards.check_output(export, (".npy",), [model_path], force)
         units, inputs = model.network.output.shape
-        advice = (
-            f"It would take {units * inputs / 2**27:.1f} GiB. The model file holds its factors."
-        )
+        advice = f"It would take {units * inputs / 2**27:.1f} GiB. The model file is smaller."
         limits.check(units * inputs, limits.DENSE_WEIGHTS, "weights to export W", advice)
         safeguards.save_array(export, model.network.output.dense())
         if model.hidden != "none" or model.network.output.bias is not None:
-            Reporter().note("This is the last layer's W alone. The rest is in the model file.")
+            Reporter().note(
+                "Only the output layer's W was saved, without any bias or hidden layer."
+            )
 
     overlap, names = stored_overlaps(model)
     alike = [] if overlap is None else most_alike(overlap, names, 3)
@@ -52,10 +64,15 @@ def inspect(
         inspection(plot, model, overlap, names)
     if as_json:
         pairs = [{"names": [a, b], "cosine": cosine} for a, b, cosine in alike]
-        record(**model.summary(), name_list=model.names, capacity=capacity(model), most_alike=pairs)
+        contents = {"name_list": model.names, "capacity": capacity(model), "most_alike": pairs}
+        if has_printable_weights(model):
+            contents["weights"] = model.weights.tolist()
+        record(**model.summary(), **contents)
     elif isinstance(model, Regressor):
         from perceptron_cli.show.terminal.numbers import description
 
         facts(description(model))
     else:
         facts(models.description(model) + models.contents(model, capacity(model), alike))
+        if has_printable_weights(model):
+            print_weights(model)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from perceptron_cli.core.activations import THRESHOLD, Activation
+from perceptron_cli.core.activations import THRESHOLD, Activation, Coding
 from perceptron_cli.core.exact import exact_rule, hebb_rule, unmixing
 from perceptron_cli.core.features import Features
 from perceptron_cli.core.network import Layer, Network
@@ -62,7 +62,8 @@ def fit_memory(
 
         if start:
             _check_same_pairs(start, pairs)
-        data = TrainingSet(features, pairs.labels, rows=pairs.labels, targets=targets)
+        rows = _rows_to_learn(features, targets, activation, settings)
+        data = TrainingSet(features, pairs.labels, rows, targets)
         network, record = PairTraining(data, activation, settings, listener).run(start)
         outcome = Outcome(training=record)
     else:
@@ -154,6 +155,22 @@ def _by_formula(
     if settings.rule == "hebb":
         return hebb_rule(features.all(), sums, activation)
     return exact_rule(features.all(), sums, activation, settings.ridge or 0.0, listener)
+
+
+def _rows_to_learn(
+    features: Features, targets: Targets, activation: Activation, settings: Settings
+) -> Array:
+    """Leave out a pair such as 00 -> 00, which one layer of threshold units always gets right.
+
+    Its sums are 0 for any weights, so no unit fires. Learning would take that for a mistake.
+    """
+    rows = np.arange(len(features))
+    coding = targets.coding(activation)
+    gives_low_at_zero = targets.are_numbers and activation.binary and coding != Coding()
+    if not gives_low_at_zero or settings.hidden_option.learned_widths:
+        return rows
+    needs_learning = features.all().any(axis=1) | (coding.encode(targets.wanted) > 0).any(axis=1)
+    return rows[needs_learning] if needs_learning.any() else rows
 
 
 def _check_same_pairs(start: Model, pairs: Pairs) -> None:

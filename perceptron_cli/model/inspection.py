@@ -7,10 +7,12 @@ import numpy as np
 
 from perceptron_cli.core.exact import overlap_matrix
 from perceptron_cli.core.patterns import Array
+from perceptron_cli.inputs.encoding import Numbers
 from perceptron_cli.model.model import Model
 
 MOST_OVERLAPS = 3000  # Of more inputs than this, an even sample is compared.
 MOST_INPUTS = 1000  # The effect of each takes two passes through the network.
+LONGEST_PRINTED_SIDE = 16  # of W. This takes in a picture of 4 by 4, or a letter of 3 by 5.
 
 
 def capacity(model: Model) -> int:
@@ -20,6 +22,20 @@ def capacity(model: Model) -> int:
     if output.activation.binary and model.settings.learns:
         return 2 * weights_per_unit
     return weights_per_unit
+
+
+def has_printable_weights(model: Model) -> bool:
+    """Say whether the model is one small matrix W, from vectors as given to vectors."""
+    is_one_matrix = model.job == "pairs" and model.hidden == "none" and model.targets.are_numbers
+    return is_one_matrix and max(model.network.output.shape) <= LONGEST_PRINTED_SIDE
+
+
+def input_titles(model: Model) -> list[str]:
+    """Return a title for each input. A memory's inputs are its table's columns, if it had one."""
+    heading = model.encoding.heading
+    if heading and isinstance(model.encoding, Numbers):
+        return [column.name for column in heading.columns]
+    return model.encoding.input_names()
 
 
 def stored_overlaps(model: Model) -> tuple[Array | None, list[str]]:

@@ -32,5 +32,7 @@ def check_same_names(start: Model, data: Dataset) -> None:
     if start.job == "numbers":
         return
     same_job = isinstance(data, Pairs) == (start.job == "pairs")
+    if same_job and start.targets.are_numbers:  # The names are only row numbers.
+        return
     if not same_job or list(data.names) != list(start.names):
         raise InputError("--resume needs the same names as the model has.")

@@ -23,6 +23,8 @@ class Targets(ABC):
     given: Array | None  # the card or the numbers that came with each name
     unmix: Layer | None = None  # See PatternUnits.
     spread: float | None = None  # See NameUnits.
+    are_cards = False  # Whether the units' targets are pictures,
+    are_numbers = False  # or rows of numbers. Otherwise they stand for names.
 
     @property
     @abstractmethod
@@ -129,6 +131,7 @@ class PatternUnits(Targets):
         self.unmix = unmix
         self.units = patterns[0].size
         self.are_cards = patterns.dtype == np.uint8
+        self.are_numbers = not self.are_cards
 
     @property
     def wanted(self) -> Array:
@@ -140,7 +143,9 @@ class PatternUnits(Targets):
 
     @property
     def description(self) -> str:
-        return f", a {self.given.shape[2]}x{self.given.shape[1]} card" if self.are_cards else ""
+        if not self.are_cards:
+            return ""
+        return f", one for each pixel of a {self.given.shape[2]}x{self.given.shape[1]} picture"
 
     def card_errors(self, outputs: Array, labels: Array) -> list[float]:
         if not self.are_cards or not len(labels):

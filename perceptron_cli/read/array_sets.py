@@ -32,9 +32,12 @@ TALLEST_NARROW_PICTURE = 12  # A picture of more rows than this is wider than fo
 
 
 def from_arrays(
-    inputs: Array, targets: Array, source: Source, encoding: Encoding | None
+    inputs: Array, targets: Array, source: Source, encoding: Encoding | None, first_row: int = 0
 ) -> Dataset:
-    """Return pairs if the targets are rows of numbers, and examples if they are labels."""
+    """Return pairs if the targets are rows of numbers, and examples if they are labels.
+
+    A pair's name is the number of its row. Arrays count from 0, and tables from 1.
+    """
     name = called(source.inputs, "inputs")
     targets_name = called(source.targets, "targets")
     if inputs.ndim < 2 or targets.ndim < 1 or len(inputs) != len(targets):
@@ -43,7 +46,8 @@ def from_arrays(
             "They need a row for each input, and the inputs come first."
         )
     arrays.numbers(inputs, name)
-    origins = RowOrigins(name, range(len(inputs)))
+    rows = range(first_row, first_row + len(inputs))
+    origins = RowOrigins(name, rows)
     if targets.ndim > 1:
         limits.check(min(flat(inputs).shape), limits.PAIRS, "pairs, for inputs this long")
         encoding = encoding or Numbers(inputs[0].size)
@@ -51,7 +55,7 @@ def from_arrays(
             encoding=encoding,
             values=array_rows(flat(inputs).astype(float, copy=False), name, encoding),
             labels=np.arange(len(inputs)),
-            names=[str(row) for row in range(len(inputs))],
+            names=[str(row) for row in rows],
             origins=origins,
             targets=flat(arrays.numbers(targets, targets_name)).astype(float, copy=False),
         )

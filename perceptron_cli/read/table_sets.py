@@ -168,7 +168,7 @@ def _dataset(
 ) -> Dataset:
     file = origins.file
     if isinstance(targets, np.ndarray):
-        return from_arrays(_only_numbers(rows, file), targets, source, encoding)
+        return from_arrays(_only_numbers(rows, file), targets, source, encoding, first_row=1)
     size = encoding.size if isinstance(encoding, Pictures) else source.shape
     if size and isinstance(targets, Distinct):
         width = rows.values.shape[1]

@@ -17,6 +17,7 @@ from perceptron_cli.read.tables.cells import Cell
 from perceptron_cli.regression.regressor import Estimate
 from perceptron_cli.write.answer_writer import AnsweredBatch, Batch, EstimatedBatch, Writer
 from perceptron_cli.write.beside_cues import Columns, format_like, rows_with
+from perceptron_cli.write.model_outputs import ModelOutputs
 from perceptron_cli.write.signature import ANSWER_TITLES, ESTIMATE_TITLES
 from perceptron_cli.write.table_formats import TableFormat
 
@@ -78,8 +79,10 @@ class _Table(Writer[Batch], Generic[Batch, Result]):
 class AnswerTable(_Table[AnsweredBatch, Answer]):
     """Each of `probability_names`, which are all the model's names or none, gets a column too."""
 
-    def __init__(self, path: Path, probability_names: Sequence[str] = ()) -> None:
+    def __init__(self, path: Path, outputs: ModelOutputs, probability_names: Sequence[str]) -> None:
         super().__init__(path)
+        self.outputs = outputs
+        self.output_rows: list[list[float]] = []
         self.probability_names = probability_names
         self.probabilities: list[Array] = []
         self.has_boxes = False
@@ -87,6 +90,8 @@ class AnswerTable(_Table[AnsweredBatch, Answer]):
     def write(self, batch: AnsweredBatch) -> None:
         self.has_boxes = batch.photo is not None
         self.gather(batch.answers, batch.cues.sheet)
+        if self.outputs.are_listed:
+            self.output_rows += self.outputs.listed(batch.arrays)
         if self.probability_names:
             given = batch.arrays.probabilities  # A photo with no face has none.
             self.probabilities.append(np.nan * batch.arrays.scores if given is None else given)
@@ -114,6 +119,8 @@ class AnswerTable(_Table[AnsweredBatch, Answer]):
             by_name = np.concatenate(self.probabilities).astype(float).round(DECIMALS).T.tolist()
             for name, own_chances in zip(self.probability_names, by_name, strict=True):
                 columns[f"{probability}_{name}"] = _four_decimals(own_chances, file)
+        for unit, values in enumerate(zip(*self.output_rows, strict=True), 1):
+            columns[f"output_{unit}"] = file.numbers([f"{value:.15g}" for value in values])
         return columns
 
 

@@ -1,10 +1,14 @@
 """A model's outputs in the forms in which they are written or drawn."""
 
+import math
 from typing import NamedTuple
 
 from perceptron_cli.core.patterns import Array, to_patterns
-from perceptron_cli.model.answers import Answers
+from perceptron_cli.model.answers import DECIMALS, Answers
 from perceptron_cli.model.model import Model
+
+# Longer outputs would swamp a line or a table of answers. `recall -o out.npy` has any length.
+MOST_LISTED_OUTPUTS = 100
 
 
 class ModelOutputs(NamedTuple):
@@ -18,6 +22,19 @@ class ModelOutputs(NamedTuple):
         targets = self.model.targets
         stored = targets.wanted if targets.given is None else targets.given
         return to_patterns(stored[answers.best])
+
+    @property
+    def are_listed(self) -> bool:
+        """Whether each answer comes with its output, as it does from a memory of short vectors."""
+        targets = self.model.targets
+        return targets.are_numbers and targets.units <= MOST_LISTED_OUTPUTS
+
+    def listed(self, answers: Answers) -> list[list[float]]:
+        """Return `numbers`, rounded to a precision that suits the size of the targets."""
+        size = max(map(abs, self.model.targets.range)) or 1
+        decimals = max(DECIMALS, DECIMALS - math.ceil(math.log10(size)))
+        rounded = self.numbers(answers).astype(float).round(decimals)
+        return list((rounded + 0).tolist())  # Adding 0 turns -0.0 into 0.0.
 
     def shown(self, answers: Answers, row: int) -> Array:
         """Return one cue's output as a picture, or else as numbers. A name is drawn on a card."""

@@ -47,7 +47,7 @@ def output_writer(
 
         if option != STANDARD_INPUT:
             safeguards.check_output(path, OUTPUT_SUFFIXES, inputs, force)
-        return AnswerTable(path, outputs.model.names if probabilities else ())
+        return AnswerTable(path, outputs, outputs.model.names if probabilities else ())
     if option.endswith(("/", os.sep)) or path.is_dir() or not path.suffix:
         return PictureFolder(path, inputs, outputs)
     safeguards.check_output(path, OUTPUT_SUFFIXES, inputs, force)
@@ -165,7 +165,7 @@ def _output_stem(origin: Origin) -> str:
 
 def _save_picture(path: Path, output: Array) -> None:
     if output.ndim < 2:
-        raise InputError("This model's outputs are numbers, so -o must name an .npy file.")
+        raise InputError("This model's outputs are numbers, so -o must name a .csv or .npy file.")
     path.parent.mkdir(exist_ok=True)
     with replacing(path) as file:
         file.write(_signed_picture(output, path.suffix.lower()))

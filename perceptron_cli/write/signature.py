@@ -17,7 +17,7 @@ SEARCHED_BYTES = 2048
 ANSWER_TITLES = ("predicted", "probability")
 ESTIMATE_TITLES = ("predicted", "low", "high")  # A model of numbers has these three instead.
 # Options may add these after them.
-FURTHER_TITLE = re.compile(r"top_[0-9]+.*|probability_.*|because.*", re.S)
+FURTHER_TITLE = re.compile(r"top_[0-9]+.*|probability_.*|because.*|output_[0-9]+.*", re.S)
 TABLE_DELIMITERS = {".csv": ",;", ".tsv": "\t"}
 PROBABILITY_CELL = re.compile(r"([01][.,][0-9]{4})?")
 RANGE_TOLERANCE = 0.01  # Rounding may make the two halves of a range differ by this share.

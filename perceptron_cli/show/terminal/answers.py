@@ -9,7 +9,7 @@ from perceptron_cli.files import is_folder
 from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.model.answers import Answer
 from perceptron_cli.model.reasons import in_words
-from perceptron_cli.show.terminal.output import console, on_terminal
+from perceptron_cli.show.terminal.output import console, number, on_terminal
 from perceptron_cli.write.answer_writer import AnsweredBatch, AnswerWriter
 from perceptron_cli.write.model_outputs import ModelOutputs
 
@@ -21,11 +21,13 @@ def printer_for(
     cues: Sequence[str], outputs: ModelOutputs, *, as_json: bool, brief: bool
 ) -> AnswerWriter:
     if as_json:
-        return JsonPrinter()
+        return OutputJsonPrinter(outputs) if outputs.are_listed else JsonPrinter()
     if brief:
         return NamePrinter()
     if not on_terminal():
         return LinePrinter()
+    if outputs.are_listed:
+        return OutputPrinter(outputs)
     are_few = len(cues) <= MOST_DRAWN and not any(is_folder(cue) for cue in cues)
     if are_few and isinstance(outputs.model.encoding, Pictures):
         return PicturePrinter(outputs)
@@ -46,6 +48,15 @@ class JsonPrinter(Printer):
 
     def write_error(self, error: BadCue) -> None:
         print(json.dumps({"cue": error.cue, "error": str(error)}))
+
+
+class OutputJsonPrinter(JsonPrinter):
+    def __init__(self, outputs: ModelOutputs) -> None:
+        self.outputs = outputs
+
+    def write(self, batch: AnsweredBatch) -> None:
+        for answer, output in zip(batch.answers, self.outputs.listed(batch.arrays), strict=True):
+            print(json.dumps(answer.summary() | {"output": output}))
 
 
 class NamePrinter(Printer):
@@ -99,22 +110,28 @@ class SentencePrinter(Printer):
     def text(self, answer: Answer) -> str:
         if answer.name is None:
             verdict = _styled("unknown", "bold red")
-            details = f"nearest {answer.best} {answer.score:z.3f}"
+            details = f"closest to {answer.best}, score {answer.score:z.3f}"
         else:
             verdict = _styled(escaped(answer.name), "bold green")
             details = _details(answer)
         if box := answer.origin.box:
             details += f"; the {box.width}x{box.height} face at {box.left},{box.top}"
-        lines = [f"{escaped(answer.cue)}  {verdict}  {escaped(details)}"]
-        for place, (name, score, probability) in enumerate(answer.top, 1):
-            chance = "" if probability is None else f"  {_percent(probability)}"
-            lines.append(f"{place:4}  {escaped(name)}  {score:z.3f}{chance}")
-        if answer.nearest:
-            examples = (f"{near.name} {near.similarity:z.2f}" for near in answer.nearest)
-            lines.append(f"      nearest stored examples: {escaped(', '.join(examples))}")
-        if answer.because:
-            lines.append(f"      because of {escaped(in_words(answer.because))}")
-        return "\n".join(lines)
+        sentence = f"{escaped(answer.cue)}  {verdict}  {escaped(details)}"
+        return "\n".join([sentence, *_further_lines(answer)])
+
+
+class OutputPrinter(AnswerWriter):
+    """Leads with the network's output, for a memory of short vectors."""
+
+    def __init__(self, outputs: ModelOutputs) -> None:
+        self.outputs = outputs
+
+    def write(self, batch: AnsweredBatch) -> None:
+        for answer, output in zip(batch.answers, self.outputs.listed(batch.arrays), strict=True):
+            vector = _styled(f"({', '.join(map(number, output))})", "bold")
+            match = "unknown" if answer.name is None else f"best match: pair {escaped(answer.name)}"
+            sentence = f"{escaped(answer.cue)}  output {vector}  {match}"
+            print(sentence, *_further_lines(answer), sep="\n")
 
 
 class PicturePrinter(SentencePrinter):
@@ -141,6 +158,20 @@ class PicturePrinter(SentencePrinter):
             print(self.text(answer))
 
 
+def _further_lines(answer: Answer) -> list[str]:
+    """Return what --top and --explain add."""
+    lines = []
+    for place, (name, score, probability) in enumerate(answer.top, 1):
+        chance = "" if probability is None else f"  {_percent(probability)}"
+        lines.append(f"{place:4}  {escaped(name)}  {score:z.3f}{chance}")
+    if answer.nearest:
+        examples = (f"{near.name} {near.similarity:z.2f}" for near in answer.nearest)
+        lines.append(f"      nearest stored examples: {escaped(', '.join(examples))}")
+    if answer.because:
+        lines.append(f"      because of {escaped(in_words(answer.because))}")
+    return lines
+
+
 def _details(answer: Answer) -> str:
     details = [f"score {answer.score:z.3f}"]
     if answer.runner_up_score is not None:
@@ -150,7 +181,7 @@ def _details(answer: Answer) -> str:
     if answer.repaired:
         details.append("repaired")
     if answer.second_look and not answer.box:
-        details.append("by a second look")
+        details.append("by similarity")
     return ", ".join(details)
 
 
