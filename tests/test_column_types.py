@@ -214,12 +214,12 @@ def test_store_and_inspect_say_how_each_column_was_read(cli):
         rows.append([size, day, lap, "AB"[n % 2], hobbies[n % 4], 7, "yn"[n // 10]])
     save_table("a.csv", "size day lap grade hobbies batch kind", rows)
     expected = [
-        "size is numbers from 4 to 361, or missing",
-        "day is dates from 2024-01-10 to 2024-01-29, with the day first",
-        "lap is times from 0:00:30 to 0:19:30",
-        "grade is text: a, b",
-        "hobbies is choices with ';' between them: choir, darts, golf",
-        "batch is numbers from 7 to 7; a cue may leave it out",
+        "size holds numbers from 4 to 361, or missing",
+        "day holds dates from 2024-01-10 to 2024-01-29, with the day first",
+        "lap holds times from 0:00:30 to 0:19:30",
+        "grade holds text: a, b",
+        "hobbies holds choices with ';' between them: choir, darts, golf",
+        "batch holds numbers from 7 to 7; a cue may leave it out",
     ]
     kinds = ["numbers", "dates", "times", "text", "choices", "numbers"]
     columns = [

@@ -182,4 +182,4 @@ def test_evaluate_shows_how_far_a_hebb_memory_is_from_its_cards(cli):
         cli("store samples/faces samples/names -o w.npz --rule", rule, code=None)
         errors.append(cli.json("evaluate w.npz samples/faces --raw")[0]["output_error"])
     assert errors[0] < 0.01 < 20 < errors[1]
-    assert "grey levels from their cards" in cli("evaluate w.npz samples/faces").out
+    assert "grey levels from the target pictures" in cli("evaluate w.npz samples/faces").out

@@ -20,7 +20,7 @@ def test_the_extension_chooses_the_format(cli, suffix):
         ("capacity --inputs 4 --trials 5", "Cover"),
         ("train samples/faces -o t.npz", "converged after"),
         ("recall w.npz samples/cues --guess", "repaired"),
-        ("evaluate w.npz samples/faces --noise 0,0.5", "Against noise"),
+        ("evaluate w.npz samples/faces --noise 0,0.5", "with noise"),
     ],
 )
 def test_plots_show_their_subject(cli, memory, line, words):
@@ -31,7 +31,7 @@ def test_plots_show_their_subject(cli, memory, line, words):
 @pytest.mark.parametrize(
     ("line", "words"),
     [
-        ("store samples/faces samples/names", "Overlaps Q"),
+        ("store samples/faces samples/names", "Overlaps of the stored inputs"),
         ("store samples/letters samples/letters --rule hebb", "What each name looks for"),
         ("store samples/album --hidden patches:8", "Patch filters"),
         ("train samples/album --hidden 4", "first hidden units"),

@@ -18,7 +18,9 @@ def test_a_misfiled_picture_is_listed_but_not_saved(cli):
     assert record["suspects"] == [
         {"example": "album/owl/odd.png", "name": "owl", "predicted": "fox"}
     ]
-    assert "album/owl/odd.png is under owl, but looks like fox" in cli("store album -o w.npz").out
+    assert (
+        "album/owl/odd.png is labelled owl, but looks like fox" in cli("store album -o w.npz").out
+    )
     assert b"odd.png" not in Path("w.npz").read_bytes()
     assert not perceptron.load("w.npz").suspects
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from perceptron_cli import limits
-from perceptron_cli.core.patterns import Array, blocks
+from perceptron_cli.core.patterns import Array, blocks, flat
 from perceptron_cli.errors import BadCue, InputError, counted, listing
 from perceptron_cli.inputs.dataset import Dataset
 from perceptron_cli.inputs.names import ABSENT, places_in
@@ -38,6 +38,15 @@ JSON_KEYS = (
     "confusion",
     "importance",
 )
+MOST_SAMPLES = 8  # About so many outputs fit side by side in a plot.
+
+
+class Sample(NamedTuple):
+    """What the network was given for one example, and what it gave."""
+
+    label: int
+    seen: Array
+    output: Array
 
 
 class Evaluation(NamedTuple):
@@ -56,6 +65,8 @@ class Evaluation(NamedTuple):
     known: Array  # whether `recall` would give that name
     output_error: float | None  # the outputs' mean distance from the right cards, in grey levels
     importance: list[dict[str, Any]]  # a table's columns, by the `drop` when each is shuffled
+    samples: Sequence[Sample] = ()  # of the first names, one example each
+    number_error: float | None = None  # as `output_error`, for targets that are rows of numbers
 
     @property
     def is_example(self) -> Array:
@@ -182,6 +193,8 @@ class Evaluator:
     def _at_noise(self, noise: float) -> Evaluation:
         best, scores, known = [], [], []
         card_errors = []
+        number_errors = []
+        samples: dict[int, Sample] = {}
         done = 0
         for answers in self._answers(noise):
             best.append(self.counts_as[answers.best])
@@ -192,6 +205,10 @@ class Evaluator:
             card_errors += self.model.targets.card_errors(
                 answers.outputs[examples], labels[examples]
             )
+            if self.model.targets.are_numbers and self.data.targets is not None:
+                wanted = flat(self.data.targets[done : done + len(labels)])
+                number_errors += np.abs(answers.outputs - wanted).mean(axis=1).tolist()
+            _add_samples(samples, answers, labels)
             done += len(labels)
             self.listener.progress("Evaluating", done, len(self.labels))
         return Evaluation(
@@ -205,6 +222,8 @@ class Evaluator:
             known=np.concatenate(known),
             output_error=float(np.mean(card_errors)) if card_errors else None,
             importance=[],
+            samples=list(samples.values()),
+            number_error=float(np.mean(number_errors)) if number_errors else None,
         )
 
     def _answers(self, noise: float) -> Iterator[Answers]:
@@ -234,6 +253,15 @@ class Evaluator:
             # The last key sorts first. Failing a right name, the surest answer counts.
             row = np.lexsort([faces.scores.max(axis=1), faces.known, is_named_rightly])[-1]
             yield faces.rows(row, row + 1)
+
+
+def _add_samples(samples: dict[int, Sample], answers: Answers, labels: Array) -> None:
+    """Keep the first example of each new label, until there are enough."""
+    for row, label in enumerate(labels.tolist()):
+        if len(samples) == MOST_SAMPLES:
+            return
+        if label != ABSENT and label not in samples:
+            samples[label] = Sample(label, answers.seen[row].copy(), answers.outputs[row].copy())
 
 
 def _ratios(parts: Array, wholes: Array) -> list[float | None]:

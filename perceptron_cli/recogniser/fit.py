@@ -17,7 +17,7 @@ from perceptron_cli.recogniser.novelty_limits import (
 from perceptron_cli.recogniser.people import fit_people_detector
 from perceptron_cli.recogniser.recogniser import Recogniser
 from perceptron_cli.recogniser.rules import OutputUnits
-from perceptron_cli.recogniser.selection import select
+from perceptron_cli.recogniser.selection import FEW_GROUPS, select
 from perceptron_cli.recogniser.suspects import find_suspects
 from perceptron_cli.recogniser.task import Task
 
@@ -42,6 +42,14 @@ def fit_recogniser(
     calibration = calibrate(units.held_out, activation, task)
     novelty = _fit_novelty(linear, task)
 
+    outcome = units.outcome._replace(
+        known_refused=novelty.known_refused, strangers_named=novelty.strangers_named
+    )
+    suspects = find_suspects(units.held_out, calibration, examples)
+    if _is_too_small_to_test(task):
+        outcome = outcome._replace(held_out=None)
+        suspects = []
+
     data = examples.with_cards_like(best.candidate.encoding)
     return Recogniser(
         encoding=best.candidate.encoding,
@@ -52,14 +60,21 @@ def fit_recogniser(
         names=data.names,
         counts=data.counts.tolist(),
         settings=settings,
-        outcome=units.outcome._replace(
-            known_refused=novelty.known_refused, strangers_named=novelty.strangers_named
-        ),
+        outcome=outcome,
         data=data,
         novelty_detector=novelty.detector,
         calibration=calibration,
-        suspects=find_suspects(units.held_out, calibration, examples),
+        suspects=suspects,
     )
+
+
+def _is_too_small_to_test(task: Task) -> bool:
+    """In a table as small as a truth table, no row can be foretold from the others.
+
+    A user who asks for --hold-out gets its figure all the same.
+    """
+    is_small_table = not task.has_pictures and len(task.labels) <= FEW_GROUPS
+    return is_small_table and not task.settings.hold_out
 
 
 def _fit_novelty(linear: LinearFit, task: Task) -> NoveltyFit:

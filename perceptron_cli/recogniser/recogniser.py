@@ -26,7 +26,7 @@ class Recogniser(Model):
     @property
     def description(self) -> str:
         examples = counted(sum(self.counts), "example")
-        return f"a recogniser of {counted(len(self.names), 'name')}, from {examples}"
+        return f"a recogniser (classifier) of {counted(len(self.names), 'name')}, from {examples}"
 
     @property
     def saved_data(self) -> Album | None:

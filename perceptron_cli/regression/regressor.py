@@ -82,7 +82,7 @@ class Regressor(Model):
 
     @property
     def description(self) -> str:
-        return f"a model of the number {self.names[0]}, from {counted(self.counts[0], 'row')}"
+        return f"a regression model of {self.names[0]}, from {counted(self.counts[0], 'row')}"
 
     @property
     def saved_data(self) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.inputs.originals import Photo, View
-from perceptron_cli.inputs.pictures import Handwriting, Pictures
+from perceptron_cli.inputs.pictures import Handwriting
 from perceptron_cli.model.answers import Answer
 from perceptron_cli.write.answer_writer import AnsweredBatch
 from perceptron_cli.write.model_outputs import ModelOutputs
@@ -24,13 +24,18 @@ class Panel(NamedTuple):
 
 
 def panels(outputs: ModelOutputs, batch: AnsweredBatch, row: int) -> list[Panel]:
-    """Return the steps from the cue to the output. An unknown cue has no output."""
+    """Return the steps from the cue to the output. An unknown cue has no output.
+
+    A cue is shown as the network takes it in: in grey, say, or in black and white.
+    """
     encoding = outputs.model.encoding
     answers = batch.arrays
-    cue = answers.cues[row] if isinstance(encoding, Pictures) else answers.seen[row]
-    shown = [Panel("cue", cue)]
-    if isinstance(encoding, Handwriting):
-        shown.append(Panel("as seen", answers.seen[row]))
+    if isinstance(encoding, Handwriting):  # Its input is only a small part of the page.
+        shown = [Panel("cue", answers.cues[row]), Panel("as seen", answers.seen[row])]
+    elif batch.photo:  # The cue is a face that was cut from the photo.
+        shown = [Panel("cue", answers.cues[row])]
+    else:
+        shown = [Panel("cue as seen", encoding.encode(answers.cues[row : row + 1])[0])]
     nearest = batch.answers[row].nearest
     shown += [Panel(f"{near.name} {near.similarity:z.2f}", near.picture) for near in nearest]
     if not answers.known[row]:
@@ -38,7 +43,7 @@ def panels(outputs: ModelOutputs, batch: AnsweredBatch, row: int) -> list[Panel]
     if answers.repaired[row]:
         shown.append(Panel("repaired", answers.seen[row]))
     elif answers.second_look[row] and not nearest:
-        shown.append(Panel("second look", answers.seen[row]))
+        shown.append(Panel("stored match", answers.seen[row]))
     return [*shown, Panel("output", outputs.shown(answers, row))]
 
 

@@ -88,7 +88,7 @@ def _draw_values(axes: Axes, values: Array) -> None:
         axes.set(xticks=[], yticks=[])
         axes.spines[:].set(visible=True, color="0.7")
     else:
-        axes.stairs(values, np.arange(len(values) + 1) - 0.5, fill=True, color=BLUE)
+        axes.stairs(values, np.arange(len(values) + 1) + 0.5, fill=True, color=BLUE)
         axes.set(xlabel="unit", ylabel="value")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
 

@@ -14,7 +14,7 @@ def activations(path: Path, curves: Mapping[str, tuple[Sequence[float], Sequence
         axes = sheet.subplots()
         for name, (xs, ys) in curves.items():
             axes.plot(xs, ys, label=name)
-        axes.set(xlim=(-5, 5), ylim=(-1.5, 1.5), xlabel="field x", ylabel="output g(x)")
+        axes.set(xlim=(-5, 5), ylim=(-1.5, 1.5), xlabel="weighted sum x", ylabel="output g(x)")
         if "softmax" in curves:
             axes.text(
                 0.3,
@@ -45,7 +45,7 @@ def capacity(path: Path, loads: Sequence[Load]) -> None:
     inputs, trials, last = loads[0].inputs, loads[0].trials, loads[-1].patterns
     counts = np.arange(loads[0].patterns, last + 1)
     theories = {
-        "linear": ([float(count <= inputs) for count in counts], BLUE, "s", "theory: a cliff at N"),
+        "linear": ([float(count <= inputs) for count in counts], BLUE, "s", "theory: at most N"),
         "threshold": (
             [cover(int(count), inputs) for count in counts],
             ORANGE,
@@ -64,7 +64,7 @@ def capacity(path: Path, loads: Sequence[Load]) -> None:
             axes.plot(xs, ys, marker, color=colour, label=f"{units} unit, measured", ms=8, zorder=3)
             axes.plot(counts / inputs, theory, color=colour, label=caption, lw=2)
         axes.set(
-            xlabel="load: pairs / N", ylabel=f"share of {trials} trials with every pair stored"
+            xlabel="number of pairs / N", ylabel=f"share of {trials} trials with every pair stored"
         )
         axes.grid()
         axes.legend(loc="upper right", fontsize=10)

@@ -75,7 +75,7 @@ def effects_plot(path: Path, model: Regressor) -> None:
         axes.barh(range(len(strongest)), effects[strongest], color=BLUE)
         name_ticks(axes, None, np.array(model.encoding.input_names())[strongest].tolist())
         axes.yaxis.set_inverted(True)
-        axes.set_title("What one standard deviation more of each input does, in an average row")
+        axes.set_title("Effect of raising each input by one standard deviation, in an average row")
         axes.set_xlabel(f"change in {label(model.names[0])}")
 
 

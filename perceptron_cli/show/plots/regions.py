@@ -60,7 +60,7 @@ def draw_regions(axes: Axes, model: Model, values: Array, labels: Array, size: i
                     linestyles="--",
                     linewidths=1.3,
                 )
-        axes.plot([], [], "--", color="0.35", lw=1.3, label="a hidden unit's line")
+        axes.plot([], [], "--", color="0.35", lw=1.3, label="a hidden unit's boundary")
     for name in np.unique(labels).tolist():
         caption = f" {label(model.names[name])}" if names <= MOST_NAMED else None
         axes.scatter(

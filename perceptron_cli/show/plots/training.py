@@ -11,10 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from perceptron_cli.core.network import Network
+from perceptron_cli.errors import counted
 from perceptron_cli.model.model import Model
 from perceptron_cli.show.plots.figures import figure, film
 from perceptron_cli.show.plots.regions import draw_regions, has_regions
-from perceptron_cli.show.terminal.models import ending_text
+from perceptron_cli.show.terminal.models import curve_title, ending_text
 from perceptron_cli.show.terminal.output import Reporter
 
 FRAME_SPACING = 1.15  # Each frame's epoch is at least this multiple of the one before.
@@ -30,6 +31,8 @@ class Camera(Reporter):
         self.networks: dict[int, Network] = {}
 
     def learned(self, epoch: int, network: Callable[[], Network]) -> None:
+        if epoch == 1:  # Learning may have started again.
+            self.networks.clear()
         if epoch >= FRAME_SPACING * max(self.networks, default=0):
             current = network()
             if sum(layer.weights.size for layer in current.layers) < MOST_FILMED_WEIGHTS:
@@ -42,20 +45,30 @@ def training(path: Path, model: Model, networks: dict[int, Network] | None) -> N
         _film_regions(path, model, networks)
     elif networks is not None:
         Reporter().note(
-            f"Only a model of two columns has regions, so {path} is its learning curve."
+            f"Only a model of two columns has decision regions, so {path} is its learning curve."
         )
         film(path, [lambda sheet: _learning_curve(sheet.subplots(), model)], 0)
     elif has_regions(model) and model.data:
         with figure(path, 14, 6.5) as sheet:
             left, right = sheet.subplots(1, 2)
             draw_regions(left, model, model.data.values, model.data.labels)
-            left.set_title(
-                f"{model.recalled:,} of {sum(model.counts):,} are named rightly", size=15
-            )
+            left.set_title(f"Decision regions\n{_epoch_title(model, _last_epoch(model))}")
             _learning_curve(right, model)
     else:
         with figure(path, 8, 5) as sheet:
             _learning_curve(sheet.subplots(), model)
+
+
+def _last_epoch(model: Model) -> int:
+    assert model.outcome.training is not None
+    return len(model.outcome.training.curve)
+
+
+def _epoch_title(model: Model, epoch: int) -> str:
+    """The count is the learning curve's own, so that the two always agree."""
+    assert model.outcome.training is not None
+    wrong = int(model.outcome.training.curve[epoch - 1])
+    return f"Epoch {epoch}: {counted(wrong, 'example')} misclassified"
 
 
 def _learning_curve(axes: Axes, model: Model) -> None:
@@ -63,7 +76,7 @@ def _learning_curve(axes: Axes, model: Model) -> None:
     curve = model.outcome.training.curve
     axes.plot(range(1, len(curve) + 1), curve, marker="o" if len(curve) < 40 else "", clip_on=False)
     axes.set_title(f"Learning curve\n{ending_text(model.outcome.training)}")
-    axes.set(xlabel="epoch", ylabel=f"{model.job} not yet learned")
+    axes.set(xlabel="epoch", ylabel=curve_title(model))
     axes.set_ylim(0, max(curve) * 1.05 + 0.1)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
@@ -72,15 +85,14 @@ def _learning_curve(axes: Axes, model: Model) -> None:
 
 def _film_regions(path: Path, model: Model, networks: dict[int, Network]) -> None:
     assert model.data is not None
-    assert model.outcome.training is not None
     values, labels = model.data.values, model.data.labels
 
     def frame(epoch: int, network: Network, sheet: Figure) -> None:
         earlier = replace(model, network=network)
         axes = sheet.subplots()
         draw_regions(axes, earlier, values, labels, 16)
-        axes.set_title(f"Epoch {epoch}: {earlier.recalled:,} of {len(labels):,} right", size=20)
+        axes.set_title(_epoch_title(model, epoch), size=20)
 
-    stages = networks | {len(model.outcome.training.curve): model.network}
+    stages = networks | {_last_epoch(model): model.network}
     frames = [partial(frame, epoch, network) for epoch, network in stages.items()]
     film(path, frames, FRAME_MILLISECONDS)

@@ -13,7 +13,7 @@ from perceptron_cli.core.patterns import Array
 from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.layers.layer import Gallery
 from perceptron_cli.layers.none import NoLayer
-from perceptron_cli.model.inspection import input_effects
+from perceptron_cli.model.inspection import input_effects, input_titles
 from perceptron_cli.model.model import Model
 from perceptron_cli.show.plots.figures import figure, label, name_ticks
 
@@ -29,7 +29,9 @@ def inspection(path: Path, model: Model, overlap: Array | None, names: Sequence[
     if overlap is not None:
         rows = Side("stored input", names)
         panels.append(
-            Heatmap("Overlaps Q of the stored inputs", overlap, rows, rows, "overlap").draw
+            Heatmap(
+                "Overlaps of the stored inputs, Q = X X^T / N", overlap, rows, rows, "overlap"
+            ).draw
         )
     galleries = _galleries(model, weights)
     for gallery in galleries:
@@ -96,7 +98,7 @@ def _weight_heatmap(model: Model, weights: Array, names: Side) -> Heatmap:
     strongest = np.sort(np.argsort(-np.abs(effects).max(axis=0))[:MOST_PICTURES])
     if len(strongest) < effects.shape[1]:
         title += " most"
-    inputs = Side("input", np.array(model.encoding.input_names())[strongest].tolist())
+    inputs = Side("input", np.array(input_titles(model))[strongest].tolist())
     unit = "weight" if model.hidden == "none" else "effect on the score"
     return Heatmap(title, effects[:, strongest], names, inputs, unit)
 
@@ -134,4 +136,4 @@ def _draw_gallery(gallery: Gallery, captions: Sequence[str], panel: SubFigure) -
     if pictures.ndim == 4:
         return
     bar = panel.colorbar(image, ax=grid, location="bottom", shrink=0.6, aspect=30)
-    bar.set_ticks([-1, 0, 1], labels=["wants light", "no weight", "wants dark"])
+    bar.set_ticks([-1, 0, 1], labels=["favours light", "no weight", "favours dark"])

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from perceptron_cli.show.terminal.output import on_terminal, table
+from perceptron_cli.errors import counted
+from perceptron_cli.show.terminal.output import on_terminal, say, table
 from perceptron_cli.teach.capacity import Load
 
 
@@ -11,15 +12,17 @@ def explain(loads: Sequence[Load]) -> None:
     linear = [load for load in loads if load.units == "linear"]
     threshold = [load for load in loads if load.units == "threshold"]
     table(
-        f"Share of {loads[0].trials} trials with every pair stored, for N = {loads[0].inputs}",
+        f"How often one unit with N = {loads[0].inputs} inputs holds all of the random pairs, "
+        f"in {counted(loads[0].trials, 'trial')}",
         ["pairs", "pairs/N", "linear", "theory", "threshold", "Cover"],
         [_table_row(*both) for both in zip(linear, threshold, strict=True)],
     )
     if on_terminal():
         from perceptron_cli.show.terminal.sketches import chart
 
+        say("Each measured share is followed by its theory: Cover's, for a threshold unit.")
         curves = {"linear unit": _curve(linear), "threshold unit": _curve(threshold)}
-        chart("Measured", curves, y_range=(0, 1), x_label="pairs / N")
+        chart("Share of trials with every pair held", curves, y_range=(0, 1), x_label="pairs / N")
 
 
 def _table_row(linear: Load, threshold: Load) -> list[object]:

@@ -24,7 +24,7 @@ def column_facts(table: Encoding) -> list[tuple[str, str]]:
     facts = []
     for at in in_file_order:
         column = table.columns[at]
-        text = f"{column.name} is {column.description(*table.ranges[:, spans[at]])}"
+        text = f"{column.name} holds {column.description(*table.ranges[:, spans[at]])}"
         if at in table.with_gaps:
             text += ", or missing"
         if not column.required:

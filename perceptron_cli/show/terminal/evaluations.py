@@ -1,11 +1,12 @@
 """Show what `evaluate` found."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 
 from perceptron_cli.errors import counted
 from perceptron_cli.model.evaluation import Evaluation
-from perceptron_cli.show.terminal.output import console, facts, on_terminal, say, table
+from perceptron_cli.show.terminal.output import console, facts, number, on_terminal, say, table
 
 MOST_MISTAKES = 10
 MOST_TERMINAL_ROWS = 20  # of a ranking. A pipe gets them all.
@@ -16,15 +17,24 @@ def as_tables(results: Sequence[Evaluation]) -> None:
     """Show the first noise level in full, and then the totals for every level."""
     first = results[0]
     facts(_totals(first))
+    has_mistakes = first.named_rightly < 1 or first.strangers_named > 0
+    if on_terminal() and not (has_mistakes or first.importance or len(results) > 1):
+        return
     if on_terminal():
         print()
-    _each_name(first)
-    _confusion(first)
+    if has_mistakes or not on_terminal():  # With no mistake, these add nothing for a reader.
+        _each_name(first)
+        _confusion(first)
     _worst_mistakes(first)
     if first.importance:
         ranked = first.importance[:MOST_TERMINAL_ROWS] if on_terminal() else first.importance
         rows = ([entry["column"], f"{entry['drop']:.1%}"] for entry in ranked)
-        table("What matters", ["column", "fall in accuracy when shuffled"], rows, left=1)
+        table(
+            "How much each column matters",
+            ["column", "fall in accuracy when shuffled"],
+            rows,
+            left=1,
+        )
     if len(results) > 1:
         _against_noise(results)
     if on_terminal():  # The totals may have scrolled out of sight by now.
@@ -44,16 +54,17 @@ def _totals(result: Evaluation) -> list[tuple[str, str]]:
         ("unknown", of_examples(result.refused)),
     ]
     if result.strangers:
-        rows.append(("strangers", f"{result.strangers_named:,} of {result.strangers:,} were named"))
-    rows += [
-        ("accuracy", f"{result.accuracy:.1%}: what --guess would get right"),
-        ("balanced", f"{result.balanced_accuracy:.1%}: the same, as a mean over the names"),
-        ("baseline", f"{result.baseline_accuracy:.1%}: always the commonest name"),
-    ]
+        rows.append(("strangers", f"{result.strangers_named:,} of {result.strangers:,} got a name"))
+    rows.append(("accuracy", f"{result.accuracy:.1%} if it always gives a name, as with --guess"))
+    if not math.isclose(result.balanced_accuracy, result.accuracy):
+        rows.append(("balanced", f"{result.balanced_accuracy:.1%} if all names count equally"))
+    rows.append(("baseline", f"{result.baseline_accuracy:.1%} by always giving the commonest name"))
     if result.output_error is not None:
-        rows.append(
-            ("outputs", f"{result.output_error:.1f} grey levels from their cards, on average")
-        )
+        distance = f"{result.output_error:.1f} of 255 grey levels"
+        rows.append(("outputs", f"{distance} from the target pictures, on average"))
+    if result.number_error is not None:
+        distance = number(float(f"{result.number_error:.3g}"))
+        rows.append(("outputs", f"{distance} from the targets, on average"))
     return rows
 
 
@@ -81,7 +92,12 @@ def _confusion(result: Evaluation) -> None:
     names = result.names
     if _matrix_fits(result):
         rows = ([name, *counts] for name, counts in zip(names, result.confusion, strict=True))
-        table("Confusion: true names down, best names across", ["true", *names], rows, left=1)
+        table(
+            "Confusion matrix: a row for each true name, a column for each best name",
+            ["true", *names],
+            rows,
+            left=1,
+        )
         return
     wrong = result.is_example & ~result.best_is_right
     cells = Counter(zip(result.labels[wrong].tolist(), result.best[wrong].tolist(), strict=True))
@@ -123,4 +139,4 @@ def _against_noise(results: Sequence[Evaluation]) -> None:
     }
     if results[0].output_error is not None:
         columns["output error"] = [f"{result.output_error:.1f}" for result in results]
-    table("Against noise", list(columns), zip(*columns.values(), strict=True))
+    table("With noise added", list(columns), zip(*columns.values(), strict=True))

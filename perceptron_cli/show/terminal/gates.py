@@ -98,13 +98,14 @@ def _update_cells(update: "Update") -> list[object]:
 def _show_proof(proof: Proof) -> None:
     if not on_terminal():
         line("proof", "ones", *map(_bits, proof.ones), "zeros", *map(_bits, proof.zeros))
-    ones = " + ".join(map(_bits, proof.ones))
-    zeros = " + ".join(map(_bits, proof.zeros))
+    ones = " and ".join(map(_bits, proof.ones))
+    zeros = " and ".join(map(_bits, proof.zeros))
     total = _bits([a + b for a, b in zip(*proof.ones, strict=True)])
     say(
-        f"One unit cannot compute this. The rows {ones}, which give 1, and the rows {zeros}, which "
-        f"give 0, both add up to {total}. So a unit's two sums have the same total on each pair, "
-        "yet it would have to be above 0 for the first and at most 0 for the second."
+        f"One unit cannot compute this. The rows {ones} must give 1, so their two weighted sums "
+        f"add up to more than 0. The rows {zeros} must give 0, so theirs add up to at most 0. But "
+        f"the two totals are equal for any weights, since both pairs of rows add up to {total}, "
+        "input by input."
     )
 
 

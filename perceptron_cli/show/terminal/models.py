@@ -8,59 +8,81 @@ from perceptron_cli.show.terminal.output import on_terminal
 
 Facts = list[tuple[str, str]]
 
-RULES = {"exact": "the exact rule", "hebb": "the Hebb rule", "online": "the online rule"}
 LOPSIDED = 0.05  # The overall accuracy is this far above the mean over the names.
 MOST_TERMINAL_NAMES = 60
 
 
 def description(model: Model) -> Facts:
     heading = model.encoding.heading
-    learned_layers = model.network.hidden
     output = model.network.output
     rows = [("model", model.description), ("inputs", model.encoding.description)]
     rows += column_facts(model.encoding)
     if heading and heading.label:
         rows.append(("label", f"{heading.label.name}: {listing(model.names, 6)}"))
-    if learned_layers:
-        rows.append(("hidden", f"{model.hidden} {learned_layers[0].activation.name} units"))
-    elif model.finds_faces and model.job == "pairs":
-        rows.append(("hidden", "faces: the face in a new photo says which stored picture to use"))
-    elif model.hidden != "none" or model.outcome.held_out:
-        rows.append(("hidden", model.fixed.description))
+    rows += hidden_facts(model)
     units = counted(output.shape[0], f"{output.activation.name} unit")
     rows.append(("outputs", units + model.targets.description))
-    rows.append(("rule", rule_text(model)))
-    if model.outcome.training:
-        rows.append(("ending", ending_text(model.outcome.training)))
+    rows += rule_facts(model)
     rows += _held_out(model)
     if model.says_unknown:
         rows.append(("unknown", _expected_refusals(model)))
     return rows
 
 
-def rule_text(model: Model) -> str:
+def hidden_facts(model: Model) -> Facts:
+    if model.network.hidden:
+        widths = " then ".join(model.hidden.split(","))
+        return [("hidden", f"{widths} {model.network.hidden[0].activation.name} units")]
+    if model.finds_faces and model.job == "pairs":
+        return [("hidden", "faces: a new photo is matched to a stored picture by its face")]
+    return [] if model.hidden == "none" else [("hidden", model.fixed.description)]
+
+
+def rule_facts(model: Model) -> Facts:
+    """Say how the weights were found, and how any training ended."""
     outcome = model.outcome
-    parts = ["backpropagation" if model.network.hidden else RULES[model.settings.rule]]
-    if outcome.training and outcome.training.rate:
-        parts.append(f"at a rate of {outcome.training.rate:.3g}")
-    if outcome.augmented_copies:
-        parts.append(f"also on {outcome.augmented_copies:,} altered copies")
+    training = outcome.training
+    parts = [_rule_name(model)]
+    if training and training.rate:
+        parts.append(f"with a learning rate of {training.rate:.3g}")
     if outcome.ridge:
         parts.append(f"with a ridge of {outcome.ridge:.3g}")
-    return ", ".join(parts)
+    if outcome.augmented_copies:
+        parts.append(f"also on {outcome.augmented_copies:,} augmented copies")
+    rows = [("rule", ", ".join(parts))]
+    if training and training.restarts:
+        times = "once" if training.restarts == 1 else f"{training.restarts} times"
+        rows.append(("restarts", f"got stuck, and started again {times} from new random weights"))
+    if training:
+        rows.append(("ending", ending_text(training)))
+    return rows
+
+
+def _rule_name(model: Model) -> str:
+    if model.network.hidden:
+        return "backpropagation"
+    if model.settings.learns:
+        return "the perceptron rule" if model.network.output.activation.binary else "the delta rule"
+    if model.settings.rule == "hebb":
+        return "the Hebb rule" if model.job == "pairs" else "the Hebb rule (nearest mean)"
+    return "the exact rule (least squares)"
+
+
+def curve_title(model: Model) -> str:
+    """Say what the learning curve of a memory or a recogniser counts."""
+    return "mistakes during the epoch" if model.job == "pairs" else "examples misclassified"
 
 
 def _held_out(model: Model) -> Facts:
     held_out = model.outcome.held_out
     if held_out is None or len(model.names) < 2:
         return []
-    how = "kept back" if model.outcome.training else "each left out in turn"
+    examples = counted(held_out.examples, "example")
+    how = "kept out of training" if model.outcome.training else "each left out of the fit in turn"
+    commonest = max(model.counts) / sum(model.counts)
     rows = [
-        (
-            "held out",
-            f"{held_out.overall:.1%} right, of {counted(held_out.examples, 'example')} {how}",
-        ),
-        ("baseline", f"{max(model.counts) / sum(model.counts):.1%}: always the commonest name"),
+        ("held out", f"{held_out.overall:.1%} correct on {examples}, {how}"),
+        ("baseline", f"{commonest:.1%} correct by always giving the commonest name"),
     ]
     if is_lopsided(model):
         worst_first = sorted(zip(held_out.by_name, model.names, strict=True))
@@ -84,30 +106,31 @@ def _expected_refusals(model: Model) -> str:
     if refused is None and model.finds_faces:
         return "a face is named only if it closely matches a stored one"
     if refused is None and named is None:
-        return "only close matches are named, since no name has a second picture"
+        return "only close matches are named, as each name has just one picture"
     if refused is None:
-        of_known = "cannot tell how many known cues it refuses"
+        of_known = "too few examples to test on stored names"
     else:
-        of_known = f"refuses about {refused:.0%} of known cues"
+        of_known = f"about {refused:.0%} of new pictures of stored names get no name"
     if named is None:
-        of_strangers = "too few names to tell about strangers"
+        of_strangers = "too few names to test on strangers"
     elif named > 0.5:
-        of_strangers = "cannot tell strangers apart, if as alike as its names"
+        of_strangers = "most strangers who resemble the stored names get a name"
     else:
-        of_strangers = f"names about {named:.0%} of strangers"
+        of_strangers = f"about {named:.0%} of strangers are given a name"
     return f"{of_known}; {of_strangers}"
 
 
 def contents(model: Model, capacity: int, alike: list[tuple[str, str, float]]) -> Facts:
-    """Return what `inspect` adds: the names, how full the model is, and what is alike in it."""
-    held = sum(model.counts)
-    if held > capacity:
-        full = f"{held:,} {model.job}, past the {capacity:,} that its units could learn by heart"
-    else:
-        full = f"{held / capacity:.1%}: {held:,} of the {capacity:,} that its units can hold"
+    """Return what `inspect` adds: the names, how full a memory is, and what is alike in it."""
     names = listing(model.names, MOST_TERMINAL_NAMES if on_terminal() else len(model.names))
-    pairs = [("alike", f"{a} and {b}, with a cosine of {cosine:.3f}") for a, b, cosine in alike]
-    return [("names", names), ("full", full), *pairs]
+    rows = [("names", names)]
+    if model.job == "pairs":  # A recogniser is meant to generalise, and has no such limit.
+        held = len(model.names)
+        pairs = counted(held, "pair")
+        rows.append(("full", f"{held / capacity:.1%}: {pairs}, of a capacity of {capacity:,}"))
+    for first, second, cosine in alike:
+        rows.append(("alike", f"{first} and {second}, with a cosine similarity of {cosine:z.3f}"))
+    return rows
 
 
 def ending_text(training: TrainingRecord) -> str:
@@ -115,5 +138,5 @@ def ending_text(training: TrainingRecord) -> str:
     if training.ending == "converged":
         return f"converged after {epochs}"
     if training.ending == "not_separable":
-        return f"not separable by one layer; stopped after {epochs}"
+        return f"not linearly separable; stopped after {epochs}"
     return f"stopped at the limit of {epochs} ({counted(training.steps, 'step')})"

@@ -23,28 +23,26 @@ def description(model: Regressor) -> models.Facts:
     held_out = model.held_out
     rows = [("model", model.description), ("inputs", model.encoding.description)]
     rows += column_facts(model.encoding)
-    if model.network.hidden:
-        rows.append(("hidden", f"{model.hidden} {model.network.hidden[0].activation.name} units"))
-    else:
-        rows.append(("hidden", model.fixed.description))
-    rows.append(("rule", models.rule_text(model)))
-    if model.outcome.training:
-        rows.append(("ending", models.ending_text(model.outcome.training)))
-    left_out = counted(held_out.examples, "row")
+    rows += models.hidden_facts(model)
+    rows += models.rule_facts(model)
+    errors = f"mean absolute error {held_out.mae:.4g} and R^2 {_r2(held_out.r2)}"
     return [
         *rows,
-        ("held out", f"a mean error of {held_out.mae:.4g}, R^2 {_r2(held_out.r2)}, on {left_out}"),
-        ("baseline", f"a mean error of {held_out.baseline_mae:.4g}: always giving the mean"),
+        ("held out", f"{errors}, on {counted(held_out.examples, 'row')}"),
+        ("baseline", f"mean absolute error {held_out.baseline_mae:.4g} by always giving the mean"),
         ("range", _range_text(model)),
     ]
 
 
 def _range_text(model: Regressor) -> str:
     lowest, highest, at_lowest, at_highest = model.margins
-    start = f"about {COVERAGE:.0%} of true values are within {at_lowest:.4g} of"
+    start = f"about {COVERAGE:.0%} of true values are within"
     if at_lowest == at_highest:
-        return f"{start} the answer"
-    return f"{start} an answer of {lowest:.4g}, and within {at_highest:.4g} of one of {highest:.4g}"
+        return f"{start} {at_lowest:.4g} of the prediction"
+    return (
+        f"{start} {at_lowest:.4g} of a low prediction ({lowest:.4g}), "
+        f"and within {at_highest:.4g} of a high one ({highest:.4g})"
+    )
 
 
 def report(model: Regressor, path: Path, as_json: bool) -> None:
@@ -54,7 +52,7 @@ def report(model: Regressor, path: Path, as_json: bool) -> None:
         facts([*description(model), ("saved", str(path))])
     if model.held_out.r2 is not None and model.held_out.r2 < LITTLE_R2:
         Reporter().note(
-            "That is little or no better than always giving the mean. "
+            "The held-out error is little or no better than always giving the mean. "
             "Try more rows, or columns that say more about the number.",
             "warning",
         )
@@ -101,16 +99,19 @@ def print_evaluations(results: Sequence[NumberEvaluation]) -> None:
     first = results[0]
     facts(
         [
-            ("mean error", f"{first.mae:.4g}, on {counted(first.examples, 'row')}"),
-            ("baseline", f"{first.baseline_mae:.4g}: always giving their mean"),
-            ("rms error", f"{first.rmse:.4g}"),
-            ("R^2", _r2(first.r2)),
-            ("in range", f"{first.in_range:.1%} of the true values"),
+            ("mean error", f"{first.mae:.4g} (absolute), on {counted(first.examples, 'row')}"),
+            ("baseline", f"{first.baseline_mae:.4g} by always giving their mean"),
+            ("rms error", f"{first.rmse:.4g} (root mean square)"),
+            ("R^2", f"{_r2(first.r2)} (1 is perfect, and 0 is the baseline)"),
+            (
+                "in range",
+                f"{first.in_range:.1%} of the true values are in their {COVERAGE:.0%} range",
+            ),
         ]
     )
     if len(results) > 1:
         rows = ([f"{own.noise:g}", f"{own.mae:.4g}", _r2(own.r2)] for own in results)
-        table("Against noise", ["noise", "mean error", "R^2"], rows)
+        table("With noise added", ["noise", "mean error", "R^2"], rows)
 
 
 def _r2(r2: float | None) -> str:

@@ -9,7 +9,7 @@ from perceptron_cli.core.activations import BUILT_IN
 from perceptron_cli.core.exact import mid_grey
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.core.pixels import is_colour
-from perceptron_cli.errors import listing
+from perceptron_cli.errors import counted, listing
 from perceptron_cli.inputs.photos import look_photographed
 from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.layers.pretrained import PretrainedLayer
@@ -25,7 +25,8 @@ MOST_CHECKED = 5000
 # Backpropagation is stuck if, after a long run, it has not learned this share of the examples.
 STUCK_SHARE = 0.15
 LONG_RUN = 100  # epochs
-MOST_SUSPECTS = 10
+MOST_SUSPECTS = 3  # More would crowd out the rest of the report.
+MOST_LOST_PAIRS = 10
 
 
 def report(model: Model, path: Path, as_json: bool) -> int:
@@ -54,24 +55,27 @@ def report(model: Model, path: Path, as_json: bool) -> int:
 
     if isinstance(model, Memory) and comes_back is not None and not comes_back.all():
         missing = np.flatnonzero(~comes_back)
-        lost = listing([model.data.origins[row] for row in missing.tolist()], 40)
-        reporter.note(f"These do not come back: {lost}. {_why_not(model, missing)}", "warning")
+        reporter.note(f"{_lost_text(model, missing)} {_why_not(model, missing)}", "warning")
         return 1
-    _advise_on_accuracy(model, reporter)
-    _advise_on_training(model, comes_back, reporter)
+    if isinstance(model, Memory):
+        _explain_success_past_capacity(model, reporter)
+    else:
+        _advise_on_accuracy(model, reporter)
+        _advise_on_training(model, comes_back, reporter)
     return 0
 
 
 def _to_review(model: Model) -> models.Facts:
     """Return the examples that look misfiled, and a better layer if there may be one."""
     rows = [
-        ("suspect", f"{example} is under {name}, but looks like {predicted}")
+        ("suspect", f"{example} is labelled {name}, but looks like {predicted}")
         for example, name, predicted in model.suspects[:MOST_SUSPECTS]
     ]
     if len(model.suspects) > MOST_SUSPECTS:
-        rows.append(("suspect", f"{len(model.suspects) - MOST_SUSPECTS:,} more; --json lists all"))
+        others = len(model.suspects) - MOST_SUSPECTS
+        rows.append(("suspect", f"{others:,} more may be mislabelled; --json lists them all"))
     if _could_be_grey_faces(model):
-        rows.append(("tip", "if these are faces, --hidden faces names new photos much better"))
+        rows.append(("tip", "if these are faces, --hidden faces recognises new photos much better"))
     return rows
 
 
@@ -89,18 +93,19 @@ def _recalled_text(model: Model, comes_back: Array) -> str:
         return "the one input comes back"
     share = f"all {count:,}" if comes_back.all() else f"{comes_back.sum():,} of {count:,}"
     if isinstance(model, Memory):
-        return f"{share} pairs come back"
-    return f"{share} examples are named rightly"
+        return f"{share} pairs come back exactly"
+    return f"{share} training examples are classified correctly"
 
 
 def _advise_on_accuracy(model: Model, reporter: Reporter) -> None:
     if _is_near_baseline(model):
         reporter.note(
-            f"That is little or no better than always giving the commonest name. {_to_try(model)}",
+            "The held-out accuracy is little or no better than always giving the commonest name. "
+            + _to_try(model),
             "warning",
         )
     if models.is_lopsided(model) and not model.settings.balance:
-        reporter.note("The rarer names are often missed. --balance gives each the same weight.")
+        reporter.note("The rarer names are often missed. --balance makes all names count equally.")
 
 
 def _is_near_baseline(model: Model) -> bool:
@@ -130,7 +135,10 @@ def _advise_on_training(model: Model, comes_back: Array | None, reporter: Report
         return
     many_unlearned = comes_back is not None and 1 - comes_back.mean() > STUCK_SHARE
     if training.ending == "not_separable":
-        reporter.note("No single layer can learn all of these examples. Try --hidden 100.")
+        reporter.note(
+            "These examples are not linearly separable, so no single layer can learn them all. "
+            "Add a hidden layer, as with --hidden 100."
+        )
     elif model.network.hidden and many_unlearned and len(training.curve) >= LONG_RUN:
         reporter.note("Learning is stuck. Try another --seed, or more units with --hidden.")
 
@@ -141,30 +149,60 @@ def sketch_curve(model: Model) -> None:
     if on_terminal() and len(curve) > 1:
         from perceptron_cli.show.terminal.sketches import chart
 
-        title = f"{model.job.capitalize()} not yet learned"
+        title = models.curve_title(model).capitalize()
         chart(title, {title: (range(1, len(curve) + 1), curve)}, (0, max(curve)), "epoch")
+
+
+def _explain_success_past_capacity(memory: Memory, reporter: Reporter) -> None:
+    pairs, width = len(memory.names), memory.fixed.units
+    is_one_threshold_layer = memory.network.output.activation.binary and not memory.network.hidden
+    if memory.settings.learns and is_one_threshold_layer and pairs > width:
+        reporter.note(
+            f"The exact rule of `store` is sure to hold only {counted(width, 'pair')} here. "
+            f"Learning held {pairs:,}, because a threshold unit needs only the right sign."
+        )
+
+
+def _lost_text(memory: Memory, missing: Array) -> str:
+    if len(missing) == len(memory.names):
+        return "No pair comes back exactly."
+    origins = [memory.data.origins[row] for row in missing.tolist()]
+    return f"These do not come back: {listing(origins, MOST_LOST_PAIRS)}."
 
 
 def _why_not(memory: Memory, missing: Array) -> str:
     """Say why the pairs in the rows `missing` do not come back, and what to try."""
     activation = memory.network.output.activation
     training = memory.outcome.training
-    width = memory.fixed.units
+    pairs, width = len(memory.names), memory.fixed.units
     hint = ""
     if memory.targets.units == 1:
         hint = " If the targets are labels, save them with the shape (M,)."
     if training and training.ending == "not_separable":
-        return f"No single layer of threshold units can learn these pairs. Try --hidden 100.{hint}"
+        return (
+            "The pairs are not linearly separable, so no single layer can learn them. "
+            f"Add a hidden layer, as with --hidden 100.{hint}"
+        )
     if training:
-        return "Training reached its limit first. Try --resume, more --epochs, or `store`."
+        return "Training stopped before it had learned them. Try --resume or more --epochs."
+    if pairs > width:
+        return (
+            f"Each unit has {counted(width, 'weight')}, too few to solve {pairs:,} equations, one "
+            "for each pair. Try `train`: its threshold units need only the right sign, and can "
+            f"learn up to about {2 * width:,} pairs.{hint}"
+        )
     if memory.settings.rule == "hebb":
-        return "The Hebb rule needs nearly uncorrelated inputs. Try --rule exact."
+        return (
+            "The Hebb rule needs uncorrelated inputs of -1 and 1. With others, an output is "
+            "scaled, or mixed with other pairs' targets (crosstalk). Try --rule exact."
+        )
     if memory.settings.ridge:
         return "--ridge gives up exact recall for smaller weights. Lower it, or leave it out."
-    if len(memory.names) > width:
-        return f"The exact rule holds only {width:,} here, and `train` up to twice that.{hint}"
     if mid_grey(memory.encoding.encode(memory.data.values[missing])).any():
-        return "A mid-grey picture is the pattern 0, and W times 0 is 0 for every W."
+        return "A mid-grey picture makes every input 0, so no weights can give its target."
     if activation.name not in BUILT_IN:
         return f"The weighted sums equal the targets, but {activation.name} then changes them."
-    return "Their inputs are not independent: one is a mix of others, as a picture's negative is."
+    return (
+        "Their inputs are not linearly independent: one is a weighted sum of others, "
+        "as a negative is -1 times its picture."
+    )
