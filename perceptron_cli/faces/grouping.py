@@ -4,7 +4,9 @@ import numpy as np
 
 from perceptron_cli.core.patterns import Array
 
-SAME_GROUP = 0.4  # Two groups are one person if the mean cosine between their faces is above this.
+# Two groups are one person if the mean cosine between their faces is above this. Two people hardly
+# ever reach it, and two photos of one person nearly always do.
+SAME_GROUP = 0.4
 
 
 def group_faces(features: Array) -> list[list[int]]:

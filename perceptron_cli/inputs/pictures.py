@@ -97,7 +97,7 @@ class Handwriting(Pictures):
 
     @property
     def description(self) -> str:
-        return f"{super().description}: marks, brought to one ink, size and place"
+        return f"{super().description}: handwriting, centred and scaled to one size and contrast"
 
     def cue_shape(self, own_size: Shape) -> Shape:
         return shrunk(own_size, PAGE_PIXELS)

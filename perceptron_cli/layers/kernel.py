@@ -16,9 +16,12 @@ from perceptron_cli.core.threads import threaded_maths
 from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.saved import Json, Saved, need
 
-MOST_UNITS = 1500  # Of more examples than this, a random sample get a unit.
+# Of more examples than this, a random sample get a unit, since time grows with the square of this.
+MOST_UNITS = 1500
 MOST_WEIGHTS = 2**23  # This keeps the model of a wide table to 32 MB.
-REACH = 3  # A unit's output falls to 1/e at this many times the median distance between examples.
+# A unit's output falls to 1/e at this many times the median distance between examples. Such wide
+# units give a smooth fit, and their sharp peaks can still follow a single example.
+REACH = 3
 REACH_SAMPLE = 300  # That median is taken among this many examples.
 SAME_ROW = 1e-6  # A smaller distance than this is only rounding error.
 

@@ -9,7 +9,9 @@ from perceptron_cli.core.patterns import CACHED, Array, blocks
 from perceptron_cli.core.threads import threaded_maths
 from perceptron_cli.layers.kernel import KernelUnits, typical_distance
 
-REACH = 0.5  # A unit's output falls to 1/e at this share of the median distance between examples.
+# A unit's output falls to 1/e at this share of the median distance between examples. Units this
+# narrow suit the tables on which the wide kernel units do worst.
+REACH = 0.5
 
 
 class ManhattanUnits(KernelUnits):

@@ -32,7 +32,7 @@ class NoLayer(FixedLayer):
     def galleries(self, weights: Array, shape: Shape) -> list[Gallery]:
         if len(shape) == 1:
             return []
-        return [Gallery("What each name looks for", weights.reshape(-1, *shape))]
+        return [Gallery("The weights for each name", weights.reshape(-1, *shape))]
 
     def saved(self) -> Json:
         return {}

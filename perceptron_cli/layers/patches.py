@@ -20,6 +20,9 @@ RESPONSES_AT_ONCE = 2**20
 LEAST_SAMPLE = 10_000
 SAMPLE_PER_FILTER = 60
 MOST_FILTERS_DRAWN = 64
+# Contrast under this share of the local brightness, or under so many grey levels, is mostly noise.
+NOISE_SHARE = 0.1
+NOISE_LEVELS = 2
 
 
 class PatchLayer(FixedLayer):
@@ -62,8 +65,8 @@ class PatchLayer(FixedLayer):
     def normalised_patches(pictures: Array) -> Array:
         """Return the patch around each pixel, (M, D, H * W), with the lighting taken out."""
         patches, means, variances = extract_patches(pictures)
-        # Contrast under a tenth of the local brightness, or under two grey levels, is mostly noise.
-        patches *= (1 / np.sqrt(variances + 0.01 * means**2 + 4))[:, None]
+        noise = NOISE_SHARE**2 * means**2 + NOISE_LEVELS**2
+        patches *= (1 / np.sqrt(variances + noise))[:, None]
         return patches
 
     def pooled_responses(self, patches: Array, height: int, width: int) -> tuple[Array, Array]:
@@ -101,7 +104,7 @@ class PatchLayer(FixedLayer):
         side = self.grid * SIDE
         return [
             Gallery("Patch filters", filters[:MOST_FILTERS_DRAWN], one_for_each_name=False),
-            Gallery("The patches each name looks for", mosaics.reshape(-1, side, side)),
+            Gallery("The patches that raise each name's score", mosaics.reshape(-1, side, side)),
         ]
 
     def saved(self) -> Json:

@@ -13,9 +13,9 @@ from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.saved import Json, Saved, need
 
 SINGLE_UNITS = 1000  # About so many cuts are shared among the columns that have many values.
-MOST_CUTS = 128  # in one column
+MOST_CUTS = 128  # With more in one column, too few rows would lie between two cuts.
 FEW_VALUES = 16  # A column with no more distinct values needs few cuts, so it takes no share.
-PAIR_UNITS = 1000
+PAIR_UNITS = 1000  # The time of a fit grows with the square of the number of units.
 # A single cut's unit gives 1. With a smaller output, a pair needs a larger weight, so the ridge
 # penalty makes pairs the second resort.
 PAIR_OUTPUT = 0.5

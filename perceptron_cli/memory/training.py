@@ -12,6 +12,14 @@ from perceptron_cli.model.training import Learner, Training
 
 MOST_MULTIPLICATIONS = 4 * 10**11  # By default a run stops after some seconds of work.
 LEAST_EPOCHS = 20
+USUAL_EPOCHS = 100  # Any run that can afford so many gets them.
+# Near their capacity, threshold units need very many steps. Those are cheap for a few pairs, and
+# beyond a few the cost of each grows with the pairs.
+THRESHOLD_STEPS = 10**7
+FEW_PAIRS = 300
+# Other units only approach their targets, so further steps would gain little.
+OTHER_STEPS = 10**6
+MOST_OTHER_EPOCHS = 5000
 FIRST_PROOF = 256  # A proof is looked for at this epoch, and then whenever the number has doubled.
 
 
@@ -19,12 +27,11 @@ class PairTraining(Training):
     def default_epochs(self) -> int:
         pairs = len(self.labels)
         if self.is_one_threshold_layer:
-            # Near capacity these units need very many epochs, which are cheap for a few pairs.
-            epochs = min(10**7 // pairs, 3 * 10**9 // pairs**2)
+            epochs = THRESHOLD_STEPS // pairs * min(pairs, FEW_PAIRS) // pairs
         else:
-            epochs = min(10**6 // pairs, 5000)
+            epochs = min(OTHER_STEPS // pairs, MOST_OTHER_EPOCHS)
         affordable = MOST_MULTIPLICATIONS // (pairs * self._multiplications_per_step())
-        return max(LEAST_EPOCHS, min(max(epochs, 100), affordable))
+        return max(LEAST_EPOCHS, min(max(epochs, USUAL_EPOCHS), affordable))
 
     def _multiplications_per_step(self) -> int:
         inputs, outputs = self.features.width, self.coded_targets.shape[1]

@@ -23,6 +23,10 @@ from perceptron_cli.model.outcome import Ending, TrainingRecord
 from perceptron_cli.model.settings import Settings
 from perceptron_cli.model.targets import Targets
 
+# A first layer with fewer than so many weights gets this multiple of the usual rate, because each
+# of its weights has further to go.
+RATE_FACTORS = {100: 15, 1000: 5}
+
 Learner = PairLearner | ExampleLearner | backprop.Backprop
 
 # A narrow hidden layer often ends in a local minimum: two units on XOR do so from 4 in 10 random
@@ -223,9 +227,7 @@ def network_of(learner: Learner) -> Network:
 
 
 def _default_rate(first_layer_weights: int) -> float:
-    """Where there are few weights, each has further to go, so the steps are larger."""
-    if first_layer_weights < 100:
-        return 15 * backprop.DEFAULT_RATE
-    if first_layer_weights < 1000:
-        return 5 * backprop.DEFAULT_RATE
+    for weights, factor in RATE_FACTORS.items():
+        if first_layer_weights < weights:
+            return factor * backprop.DEFAULT_RATE
     return backprop.DEFAULT_RATE

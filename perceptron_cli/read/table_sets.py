@@ -174,7 +174,7 @@ def _dataset(
         width = rows.values.shape[1]
         if width != math.prod(size):
             raise InputError(
-                f"{file} has {width:,} inputs, which are not {size[1]}x{size[0]} pixels."
+                f"{file} has {width:,} input columns, which are not {size[1]}x{size[0]} pixels."
             )
         pictures = np.ascontiguousarray(_only_numbers(rows, file)).reshape(-1, *size)
         return from_arrays(pictures, np.array(targets.values)[targets.codes], source, encoding)
@@ -212,4 +212,6 @@ def _suggest_size(values: Array, listener: Listener) -> None:
     is_square = side >= SMALLEST_PICTURE_SIDE and side**2 == values.shape[1]
     first_rows = values[:200]
     if is_square and 0 <= first_rows.min() <= first_rows.max() <= 255:
-        listener.note(f"If the rows are pictures, --size {side}x{side} will name them better.")
+        listener.note(
+            f"If the rows are pictures, --size {side}x{side} gives a more accurate model."
+        )

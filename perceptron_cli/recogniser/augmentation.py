@@ -13,7 +13,11 @@ from perceptron_cli.layers.layer import FixedLayer
 LEAST_RIDGE = 0.05
 SMALL_SET = 160  # All of so few examples are augmented. In larger sets the gain is not worth it.
 FEW_EXAMPLES = 4  # A name with so few is augmented in a set of any size.
-RARE_EXAMPLES = 20  # So is a name with up to so many, if another has four times as many.
+# So is a name with up to so many, if another name has this factor more.
+RARE_EXAMPLES = 20
+RARE_FACTOR = 4
+CUT = 0.2  # Two photos of one thing are often framed this differently.
+SLIGHT_CUT = 0.1  # Handwriting is centred, so it moves less.
 MOST_COPIES = 1800  # This keeps the equations quick to solve.
 # A mirror image has become another name if its squared distance from that name is less than this
 # share of the usual ones.
@@ -50,13 +54,13 @@ class Augmentation:
 
 def _crop_boxes(cut: float) -> tuple[Box, ...]:
     """Return a zoom, and four crops that each remove the share `cut` from one side."""
-    zoom = (0.1, 0.1, 0.9, 0.9)
+    zoom = (SLIGHT_CUT, SLIGHT_CUT, 1 - SLIGHT_CUT, 1 - SLIGHT_CUT)
     return zoom, (cut, 0, 1, 1), (0, 0, 1 - cut, 1), (0, cut, 1, 1), (0, 0, 1, 1 - cut)
 
 
 NO_AUGMENTATION = Augmentation()
-SLIGHT_CROPS = Augmentation(_crop_boxes(0.1))  # Handwriting is centred, so it moves less.
-CROPS = Augmentation(_crop_boxes(0.2))
+SLIGHT_CROPS = Augmentation(_crop_boxes(SLIGHT_CUT))
+CROPS = Augmentation(_crop_boxes(CUT))
 CROPS_AND_MIRRORS = Augmentation(CROPS.crops, mirrors=True)
 
 
@@ -68,7 +72,7 @@ def rows_to_augment(labels: Array) -> Array:
     median = np.sort(counts)[len(counts) // 2]
     # Where most names have enough, a name counts as short only if it has at most half as many.
     few = FEW_EXAMPLES if median <= FEW_EXAMPLES else min(FEW_EXAMPLES, median // 2)
-    rare = min(RARE_EXAMPLES, counts.max() // 4)
+    rare = min(RARE_EXAMPLES, counts.max() // RARE_FACTOR)
     rows = np.flatnonzero(counts[labels] <= max(few, rare))
     return rows if len(rows) <= MOST_COPIES else rows[:0]
 

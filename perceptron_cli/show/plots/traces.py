@@ -174,8 +174,8 @@ class _Scenes:
         *weights, bias = (float(f"{value:.3g}") for value in line)
         terms = formula(weights, [label(name, 10) for name in self.inputs], bias)
         if not any(weights):
-            return f"no line: every sum is {terms}"
-        return f"{terms} = 0" if self._is_in_view(line) else f"{terms} = 0, out of view"
+            return "no line: both weights are 0"
+        return f"{terms} = 0" if self._is_in_view(line) else "the line is out of view"
 
     def legend(self, sheet: Figure, place: str, columns: int) -> None:
         axes = sheet.axes[0]

@@ -141,7 +141,14 @@ class Reporter(Listener):
     def note(self, message: str, kind: str = "note") -> None:
         self.clear()
         sys.stdout.flush()
-        print(f"{kind}: {escaped(message)}", file=sys.stderr)
+        text = f"{kind}: {escaped(message)}"
+        if sys.stderr.isatty():  # The terminal itself would break lines within words.
+            import shutil
+            import textwrap
+
+            width = shutil.get_terminal_size().columns
+            text = textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False)
+        print(text, file=sys.stderr)
 
     def error(self, message: str) -> None:
         self.note(message, "error")
