@@ -93,7 +93,7 @@ def test_colour_patches_match_a_plain_loop():
 
 @pytest.mark.parametrize("line", ["store", "train"])
 def test_digits_are_named_in_any_ink_size_and_place(cli, line):
-    assert "marks" in cli(line, "samples/digits -o w.npz").out
+    assert "handwriting" in cli(line, "samples/digits -o w.npz").out
     for name in range(10):
         page = Image.new("L", (150, 90), 255)
         page.paste(

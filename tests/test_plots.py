@@ -32,7 +32,7 @@ def test_plots_show_their_subject(cli, memory, line, words):
     ("line", "words"),
     [
         ("store samples/faces samples/names", "Overlaps of the stored inputs"),
-        ("store samples/letters samples/letters --rule hebb", "What each name looks for"),
+        ("store samples/letters samples/letters --rule hebb", "The weights for each name"),
         ("store samples/album --hidden patches:8", "Patch filters"),
         ("train samples/album --hidden 4", "first hidden units"),
         ("store samples/fruit.csv", "skin yellow"),

@@ -133,7 +133,7 @@ def test_add_brings_back_the_colour_that_handwriting_had_no_use_for(cli):
         for number in range(12):
             save(f"{name}/{number}.png", pen_mark(rng, shape, ink))
             save(f"new/{Path(name).name}/{number}.png", pen_mark(rng, shape, ink))
-    assert "marks" in cli("store blue -o w.npz").out
+    assert "handwriting" in cli("store blue -o w.npz").out
     shutil.rmtree("blue")
     assert "colour pixels" in cli("add w.npz red").out
     assert cli.json("evaluate w.npz new")[0]["accuracy"] == 1

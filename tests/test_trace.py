@@ -182,7 +182,7 @@ def test_the_lessons_points_are_learned(cli, line, seed):
 def test_plots_of_two_columns_show_the_regions_and_hidden_lines(cli):
     cli("train samples/moons.csv -o w.npz --hidden 3 --epochs 2 --plot a.svg")
     cli("evaluate w.npz samples/moons.csv --plot b.svg")
-    assert all("a hidden unit's line" in Path(plot).read_text() for plot in ("a.svg", "b.svg"))
+    assert all("hidden unit" in Path(plot).read_text() for plot in ("a.svg", "b.svg"))
 
 
 def test_evaluate_plots_a_hebb_memorys_crosstalk(cli):
