@@ -115,6 +115,23 @@ def answers():
         faster("`trace`, four rows", beside, own, other)
 
 
+def numbers():
+    """The table is Friedman's first problem: five of ten columns matter, and there is noise."""
+    header(*COLUMNS)
+    for count in (1000, 50_000):
+        rng = np.random.default_rng(count)
+        x = rng.uniform(size=(10, count))
+        price = 10 * np.sin(np.pi * x[0] * x[1]) + 20 * (x[2] - 0.5) ** 2 + 10 * x[3] + 5 * x[4]
+        table = np.vstack([x, price + rng.normal(size=count)]).T
+        titles = ",".join([*"abcdefghij", "price"])
+        np.savetxt("prices.csv", table, "%.5f", ",", header=titles, comments="")
+        runs = race(
+            ours("store", "prices.csv", "--label", "price", "-o", "p.npz"),
+            peer("pipeline", "regress", "p.pickle", "prices.csv"),
+        )
+        faster(f"`store`, {count:,} rows with a number", "pandas and gradient boosting", *runs)
+
+
 def hard():
     """Jobs with no peer, whose inputs are as unkind as they come."""
     header("Work", "Time", "Peak memory")

@@ -4,8 +4,6 @@ The constants were chosen on the first 50 people and the first 140 strangers of 
 """
 
 import csv
-import os
-import shutil
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -14,13 +12,11 @@ from unittest import mock
 import material
 import numpy as np
 from frozen import flower_files, linked, orl_files
-from harness import Run, faster, header, ours, peer, race, row, run
+from harness import header, row
 from PIL import Image, ImageDraw
-from speed import COLUMNS
 
 import perceptron_cli as perceptron
 from perceptron_cli.layers.faces import FaceLayer
-from perceptron_cli.write.lettering import draw_card
 
 
 @cache
@@ -181,52 +177,3 @@ def masks():
             )
         means = (f"{mean:.1%}" for mean in np.mean(results, axis=0))
         row(f"{count} people, {each} of each kind", *means, model.hidden)
-
-
-def people_speed():
-    header(*COLUMNS)
-    stored, new, _ = split(lfw_people(), 100, 1, 0)
-    linked(stored, flat=True)
-    os.makedirs("cards", exist_ok=True)
-    os.makedirs("new", exist_ok=True)
-    for name, files in enumerate(new):
-        Image.fromarray(draw_card(f"n{name}")).save(f"cards/n{name}.png")
-        for file in files:
-            shutil.copy(file, f"new/n{name}-{file.name}")
-    steps = race(ours("store", "stored", "cards", "-o", "w.npz"), ours("recall", "w.npz", "new"))
-    own = Run(sum(step.seconds for step in steps), 0, steps[1].output)
-    other = run(["face_recognition", "--cpus", "2", "stored", "new"])
-    errors = wrong_photos(own.output, "\t"), wrong_photos(other.output, ",")
-    faster("`store` 100, `recall` 500", "`face_recognition --cpus 2`", own, other, errors)
-
-    os.makedirs("large", exist_ok=True)
-    grain = np.random.default_rng(0).normal(0, 4, (3000, 4000, 3)).astype(np.int16)
-    for name, files in enumerate(new[:40]):
-        photo = Image.open(files[0]).resize((4000, 3000), box=(0, 30, 250, 217.5))
-        pixels = (np.asarray(photo) + grain).clip(0, 255).astype(np.uint8)
-        Image.fromarray(pixels).save(f"large/n{name}-1.jpg", quality=90)
-    run(peer("faces", "store", "faces.npz", "stored", 1))
-    command = ours("recall", "w.npz", "large")
-    own, *others = race(
-        command, *(peer("faces", "recall", "faces.npz", "large", n) for n in (1, 2))
-    )
-    memory = f", {run(command, memory=True).megabytes:.0f} MB"
-    for beside, other in zip(("an OpenCV script", "the same, on two threads"), others, strict=True):
-        errors = wrong_photos(own.output, "\t") + memory, wrong_photos(other.output, "\t")
-        faster("`recall`, forty 12-megapixel JPEGs", beside, own, other, errors)
-    one = next(Path("large").iterdir())
-    runs = race(
-        ours("recall", "w.npz", one), peer("faces", "recall", "faces.npz", one, 1), rounds=9
-    )
-    faster("`recall`, one of them", "an OpenCV script", *runs)
-
-
-def wrong_photos(output, separator):
-    """Count the photos that do not get their own name and no other."""
-    names = {}
-    for line in output.splitlines():
-        file, name, *_ = [*line.split(separator), ""]
-        if Path(file).is_file():
-            names.setdefault(Path(file).name, set()).update({name} if name[1:].isdecimal() else ())
-    wrong = sum(given != {file.partition("-")[0]} for file, given in names.items())
-    return f", {wrong} wrong"

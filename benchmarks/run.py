@@ -13,10 +13,11 @@ SECTIONS = {
     "frozen": "frozen",
     "regression": "regression",
     "tables": "table_accuracy",
-    **dict.fromkeys(("people", "finding", "masks", "people_speed"), "people"),
+    **dict.fromkeys(("people", "finding", "masks"), "people"),
+    **dict.fromkeys(("people_speed", "people_scale"), "people_speed"),
     **dict.fromkeys(("faces", "repair", "digits", "rosenblatt"), "accuracy"),
     **dict.fromkeys(("flowers", "cifar", "paper", "forward_pass"), "photos"),
-    **dict.fromkeys(("pretrained", "arrays", "answers", "hard"), "jobs"),
+    **dict.fromkeys(("pretrained", "arrays", "answers", "numbers", "hard"), "jobs"),
     **dict.fromkeys(("scripts", "calls"), "interface"),
     **dict.fromkeys(("strangers", "held_out", "probabilities"), "honesty"),
     **dict.fromkeys(
