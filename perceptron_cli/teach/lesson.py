@@ -39,8 +39,11 @@ def work(
 
     margins = []
     if rule.classes and not hidden:
-        # Without a bias, the border between 0 and 1 at a sum of 1/2 does the work of one.
-        has_bias = method.learns_bias or (not rule.has_step_outputs and low == 0)
+        # If the border between the classes is not at a sum of 0, it does the work of a bias.
+        is_border_at_zero = (
+            rule.has_step_outputs or low == -1 or method.last_activation == "sigmoid"
+        )
+        has_bias = method.learns_bias or not is_border_at_zero
         for targets in zip(*exercise.targets, strict=True):
             margins.append(widest_margin(exercise.inputs, targets, has_bias))
     is_separable = None not in margins

@@ -53,7 +53,10 @@ def _learning(rule: Rule) -> list[str]:
     if not shows_deltas(rule):
         return [f"error = target - y. Then {update('error')}"]
     *hidden, output = rule.activations
-    lines = [f"error = target - y, loss = error^2 / 2, and y's delta = error{SLOPES[output.name]}."]
+    lines = [
+        "error = target - y, and loss = half the sum of the squared errors.",
+        f"y's delta = error{SLOPES[output.name]}.",
+    ]
     for activation in hidden:
         slope = SLOPES[activation.name].replace("y", "h")
         lines.append(f"h's delta = (weight * delta, summed over the outputs){slope}.")
