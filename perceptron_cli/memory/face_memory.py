@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,10 +13,14 @@ from perceptron_cli.listener import Listener
 from perceptron_cli.memory.picture_memory import PictureMemory
 from perceptron_cli.model.answers import AnswerPolicy, Answers
 
+if TYPE_CHECKING:
+    from perceptron_cli.memory.repair.matching import Repair
+
 # A cue may be a damaged copy of a stored picture only if this share of the face is untouched, to
 # within so many grey levels. Otherwise anyone in front of the same background would pass for one.
 UNTOUCHED_SHARE = 0.25
 UNTOUCHED_LEVELS = 3
+SEARCHED_PICTURES = 8
 GRID = np.linspace(0.15, 0.85, 16)  # where a face's box is sampled, across and down
 
 
@@ -54,9 +59,23 @@ class FaceMemory(PictureMemory):
 
     def resembled_by(self, cue: Array) -> Array:
         """Mark the stored pictures that a cue, of their size, could be a damaged copy of."""
+        return self._untouched_shares(cue) >= UNTOUCHED_SHARE
+
+    def repairs_of(self, cues: Array) -> "list[Repair]":
+        """Only the few pictures that a cue most resembles can be its original."""
+        from perceptron_cli.memory.repair.matching import Repairer
+
+        repairs = []
+        for cue, own_planes in zip(cues, self.planes_of(cues), strict=True):
+            likeliest = np.argsort(-self._untouched_shares(cue), kind="stable")[:SEARCHED_PICTURES]
+            repair = Repairer(self.planes_of(self.data.values[likeliest])).repair(own_planes)
+            repairs.append(repair._replace(stored=int(likeliest[repair.stored])))
+        return repairs
+
+    def _untouched_shares(self, cue: Array) -> Array:
         rows, columns, stored = self._face_samples
-        differences = np.abs(grey(cue[rows, columns]) - stored)
-        return np.asarray((differences <= UNTOUCHED_LEVELS).mean(axis=(1, 2)) >= UNTOUCHED_SHARE)
+        differences = np.abs(grey(cue[None])[0][rows, columns] - stored)
+        return np.asarray((differences <= UNTOUCHED_LEVELS).mean(axis=(1, 2)))
 
     @cached_property
     def _face_samples(self) -> tuple[Array, Array, Array]:

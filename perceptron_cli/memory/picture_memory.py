@@ -18,6 +18,7 @@ from perceptron_cli.memory.memory import Memory
 from perceptron_cli.model.answers import Answers
 
 if TYPE_CHECKING:
+    from perceptron_cli.memory.repair.matching import Repair
     from perceptron_cli.memory.second_look import Look, SecondLook
 
 COPY_LEVELS = 2  # A cue within so many grey levels of a stored picture is that picture.
@@ -67,12 +68,7 @@ class PictureMemory(Memory):
         return np.asarray(np.abs(cues - stored).max(axis=1) <= COPY_LEVELS)
 
     def _repair(self, answers: Answers, rows: Array) -> Answers:
-        from perceptron_cli.memory.repair.matching import Repairer
-
-        # A colour network's cues are repaired as their three planes, side by side.
-        repairer = Repairer(planes(self.pictures))
-        cues = planes(self.encoding.to_model_channels(answers.cues[rows]))
-        repairs = [repairer.repair(cue) for cue in cues]
+        repairs = self.repairs_of(answers.cues[rows])
         pictures, changed, matches, explained, leads = map(np.array, zip(*repairs, strict=True))
         if self.encoding.in_colour:
             pictures = np.stack(np.split(pictures, 3, axis=2), axis=3)
@@ -82,6 +78,16 @@ class PictureMemory(Memory):
         is_better = scores.max(axis=1) > answers.scores[rows].max(axis=1)
         accepted = explained | (is_better & ~answers.known[rows])
         return answers.revised(rows, again._replace(repaired=changed, scores=scores), accepted)
+
+    def repairs_of(self, cues: Array) -> "list[Repair]":
+        from perceptron_cli.memory.repair.matching import Repairer
+
+        repairer = Repairer(planes(self.pictures))
+        return [repairer.repair(cue) for cue in self.planes_of(cues)]
+
+    def planes_of(self, pictures: Array) -> Array:
+        """A colour network's pictures are repaired as their three planes, side by side."""
+        return planes(self.encoding.to_model_channels(pictures))
 
     def trust_in_repairs(self, leads: Array, explained: Array) -> Array:
         """Return the factors for the scores of repaired cues.
