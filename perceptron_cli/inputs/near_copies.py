@@ -42,11 +42,13 @@ class CopyFinder:
         largest = max(FEW_COPIES, LARGEST_SHARE_OF_NAME * len(members))
         for part in blocks(len(rows), len(members), BLOCK // 4):
             squares = distances(sketches[places[part]])
-            # Distances below float32's resolution are all the same, and must show no gap.
-            squares += 1e-3 * self._near_squared
-            has_neighbour = np.count_nonzero(squares <= self._near_squared, axis=1) > 1
+            itself = np.arange(len(squares)), places[part]
+            squares[itself] = np.inf
+            has_neighbour = squares.min(axis=1) <= self._near_squared
+            squares[itself] = 0
             for place, own in zip(places[part][has_neighbour], squares[has_neighbour], strict=True):
-                cluster = self._before_gap(own)
+                # Distances below float32's resolution are all the same, and must show no gap.
+                cluster = self._before_gap(own + np.float32(1e-3 * self._near_squared))
                 if len(cluster) > largest:  # Only exact copies come in such numbers.
                     differences = np.abs(sketches[cluster] - sketches[place]).max(axis=1)
                     cluster = cluster[differences < 1e-4]

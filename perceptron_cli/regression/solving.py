@@ -21,6 +21,10 @@ from perceptron_cli.recogniser.task import Step, Task
 RIDGES = 10.0 ** np.arange(1, -6.1, -0.5)  # These are tried, as shares of the features' variance.
 # A mix is worth its size only if it has less than this share of the best single layer's error.
 MIX_GAIN = 0.99
+# On more rows than this each fit takes a while. A layer is then fitted only if its error on a
+# sample is within this factor of the best.
+MANY_ROWS = 10_000
+CONTENDER = 1.25
 
 
 class Fitted(NamedTuple):
@@ -34,6 +38,13 @@ class Fitted(NamedTuple):
     expected: Array  # Here the fit may keep the copies. These choose the model and set its range.
 
 
+class _Trial(NamedTuple):
+    layer: FixedLayer
+    features: Features
+    ridge: float
+    error: float  # on a sample
+
+
 def solve(task: Task, targets: Array) -> Fitted:
     rng = task.rng(Step.VALIDATION)
     sample = rng.permutation(len(targets))[:VALIDATED_ROWS]
@@ -41,7 +52,14 @@ def solve(task: Task, targets: Array) -> Fitted:
     if not len(validated):  # Every group is too large to hold out, so single rows must do.
         validated = np.sort(sample)
     specs = layers_for_rows(task)
-    singles = [_fit(spec, task, targets, validated) for spec in specs]
+    trials = []
+    for tried, spec in enumerate(specs):
+        task.listener.progress("Comparing hidden layers", tried, len(specs))
+        trials.append(_trial(spec, task, targets))
+    if len(targets) > MANY_ROWS:
+        least_error = min(trial.error for trial in trials)
+        trials = [trial for trial in trials if trial.error <= CONTENDER * least_error]
+    singles = [_fit(trial, task, targets, validated) for trial in trials]
 
     def error(candidate: Fitted) -> float:
         return float(np.mean((candidate.expected - targets[validated]) ** 2))
@@ -52,11 +70,8 @@ def solve(task: Task, targets: Array) -> Fitted:
     return min([best, *worthwhile], key=error)
 
 
-def _fit(spec: LayerSpec, task: Task, targets: Array, validated: Array) -> Fitted:
-    layer, features = task.features(task.examples.encoding, spec)
-    ridge = task.settings.ridge
-    if ridge is None:
-        ridge = _best_ridge(features, task, targets)
+def _fit(trial: _Trial, task: Task, targets: Array, validated: Array) -> Fitted:
+    layer, features, ridge, _ = trial
     problem = RidgeProblem(features, targets[:, None], np.ones(len(targets)))
     output, leave_out = solve_ridge(problem, ridge, validated, task.listener)
     held_out = leave_out.held_out(_groups(task, validated))[:, 0]
@@ -64,18 +79,21 @@ def _fit(spec: LayerSpec, task: Task, targets: Array, validated: Array) -> Fitte
     return Fitted(layer, Network(output), Outcome(ridge=ridge), validated, held_out, expected)
 
 
-def _best_ridge(features: Features, task: Task, targets: Array) -> float:
+def _trial(spec: LayerSpec, task: Task, targets: Array) -> _Trial:
     """Choose the ridge on a sample, and weaken it for the whole."""
+    layer, features = task.features(task.examples.encoding, spec)
     rows = task.trial_rows
     problem = RidgeProblem(
         Features.of(features.only(rows)), targets[rows, None], np.ones(len(rows))
     )
     groups = _groups_for_choosing(task, rows)
-    _, ridge = min(
+    error, ridge = min(
         (np.mean((leave_out.held_out(groups) - problem.targets) ** 2), ridge)
         for ridge, leave_out in ridge_path(problem, RIDGES)
     )
-    return float(ridge * (len(rows) / len(targets)) ** RIDGE_EXPONENT)
+    ridge *= (len(rows) / len(targets)) ** RIDGE_EXPONENT
+    asked = task.settings.ridge
+    return _Trial(layer, features, ridge if asked is None else asked, float(error))
 
 
 def _groups(task: Task, rows: Array) -> Array:

@@ -72,6 +72,9 @@ def read_label_column(
     """Return names or numbers, as --task says, or else as the column looks."""
     if task == "regression":
         return ToPredict(read_numbers(column).astype(float), column.title)
+    plain = None if task else column.plain_numbers()
+    if plain is not None and look_measured(plain.astype(float)):  # It is much quicker than text.
+        return ToPredict(read_numbers(column).astype(float), column.title)
     labels = read_labels(column, known)
     if task or not _are_measured(labels):
         return labels
