@@ -11,7 +11,7 @@ from perceptron_cli.listener import Listener
 if TYPE_CHECKING:
     from perceptron_cli.api import add, evaluate, forget, load, recall, save, store, train
 
-__version__ = "2.0.0"
+__version__ = "3.0.0"
 __all__ = [
     "InputError",
     "Listener",

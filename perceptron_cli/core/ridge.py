@@ -57,6 +57,23 @@ class RidgeFit(NamedTuple):
     leave_out: LeaveOut
 
 
+class NormalEquations(NamedTuple):
+    """(H^T H + penalty I) W^T = H^T T, for centred H and T, ready to be solved for any T."""
+
+    factor: Array  # V, where V^T V is the inverse of the matrix
+    products: Array  # H^T T, for the problem's own targets
+    mean: Array  # of the features
+
+    @classmethod
+    def of(cls, problem: RidgeProblem, ridge: float, listener: Listener) -> "NormalEquations":
+        gram, products, mean = _moments(problem, listener)
+        factor, _ = _penalised_factor(gram, _least_penalty(gram, ridge * problem.features.width))
+        return cls(factor, products, mean)
+
+    def layer(self, products: Array, target_mean: Array) -> Layer:
+        return _layer(self.factor.T @ (self.factor @ products), self.mean, target_mean)
+
+
 def solve_ridge(
     problem: RidgeProblem, ridge: float, validated: Array, listener: Listener = SILENT
 ) -> RidgeFit:
@@ -130,7 +147,7 @@ def _solve_dual(problem: RidgeProblem, ridge: float, validated: Array) -> RidgeF
         diagonal=penalty * squared_lengths(factor.T)[validated],
         blocks=complement_blocks,
     )
-    return RidgeFit(_layer(centred.T @ coefficients, mean, problem), leave_out)
+    return RidgeFit(_layer(centred.T @ coefficients, mean, problem.target_mean()), leave_out)
 
 
 def _solve_primal(
@@ -138,9 +155,9 @@ def _solve_primal(
 ) -> RidgeFit:
     """Solve (H^T H + penalty I) W^T = H^T T, which has an equation for each feature."""
     count = len(problem.targets)
-    gram, products, mean = _moments(problem, listener)
-    factor, _ = _penalised_factor(gram, _least_penalty(gram, ridge * problem.features.width))
-    weights = factor.T @ (factor @ products)
+    equations = NormalEquations.of(problem, ridge, listener)
+    factor, products, mean = equations
+    layer = equations.layer(products, problem.target_mean())
 
     # With V^T V as the inverse, the hat matrix holds the products of the rows V h.
     root_weights = problem.root_weights()[validated]
@@ -151,15 +168,15 @@ def _solve_primal(
     leave_out = LeaveOut(
         targets=problem.targets[validated],
         root_weights=root_weights,
-        residuals=problem.centred_targets(validated) - centred @ weights.astype(np.float32),
+        residuals=problem.centred_targets(validated) - centred @ layer.weights.T,
         diagonal=1 - leverages,
         blocks=factored_blocks(whitened, lambda at: whitened[at], root_weights, count),
     )
-    return RidgeFit(_layer(weights, mean, problem), leave_out)
+    return RidgeFit(layer, leave_out)
 
 
-def _layer(transposed_weights: Array, feature_mean: Array, problem: RidgeProblem) -> Layer:
-    bias = problem.target_mean() - feature_mean @ transposed_weights
+def _layer(transposed_weights: Array, feature_mean: Array, target_mean: Array) -> Layer:
+    bias = target_mean - feature_mean @ transposed_weights
     return Layer(transposed_weights.T.astype(np.float32), bias=bias.astype(np.float32))
 
 

@@ -35,9 +35,13 @@ def threaded_maths(work: Callable[[slice], None], parts: Sequence[slice]) -> Non
         for part in parts:
             work(part)
         return
-    # If BLAS started threads within each of ours, they would all compete for the same cores.
-    with _thread_pool_controller().limit(limits=1, user_api="blas"):
+    with one_blas_thread():
         list(threaded_map(work, parts))
+
+
+def one_blas_thread() -> Any:
+    """Return a context for our own threads. If BLAS started more in each, they would compete."""
+    return _thread_pool_controller().limit(limits=1, user_api="blas")
 
 
 @cache

@@ -97,7 +97,7 @@ class Dataset:
             for pictures in read_in_batches(self.best_pictures, encoding):
                 batches.append(layer.run(encoding.encode(pictures)))
                 done += len(pictures)
-                listener.progress("Looking", done, len(self.labels))
+                listener.progress("Computing features", done, len(self.labels))
             self.derived[key] = Derived(encoding, layer, np.concatenate(batches))
         return self.derived[key].rows
 

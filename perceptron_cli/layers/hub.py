@@ -91,7 +91,7 @@ def _download_once(file: HubFile, listener: Listener) -> Path:
             with replacing(path) as draft:
                 for chunk in _verified_chunks(response, file):
                     draft.write(chunk)
-                    listener.progress("Fetching", draft.tell(), file.size)
+                    listener.progress("Downloading weights", draft.tell(), file.size)
         except (InputError, OSError) as error:
             reason = describe(error).rstrip(".")
             raise DownloadError(f"the cache cannot be written ({reason})") from None

@@ -11,7 +11,7 @@ from perceptron_cli.layers.kernel import KernelUnits
 from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.layers.manhattan import ManhattanUnits
 from perceptron_cli.layers.none import NoLayer
-from perceptron_cli.layers.patches import ColourPatchLayer, PatchLayer
+from perceptron_cli.layers.patches import ColourPatchLayer, LargePatchLayer, PatchLayer
 from perceptron_cli.layers.pretrained import PretrainedLayer
 from perceptron_cli.layers.random import RandomUnits
 from perceptron_cli.layers.steps import StepUnits
@@ -21,6 +21,7 @@ SAVED_KINDS: dict[str, type[FixedLayer]] = {
     for layer in (
         NoLayer,
         PatchLayer,
+        LargePatchLayer,
         ColourPatchLayer,
         RandomUnits,
         StepUnits,

@@ -20,9 +20,7 @@ RESPONSES_AT_ONCE = 2**20
 LEAST_SAMPLE = 10_000
 SAMPLE_PER_FILTER = 60
 MOST_FILTERS_DRAWN = 64
-# Contrast under this share of the local brightness, or under so many grey levels, is mostly noise.
-NOISE_SHARE = 0.1
-NOISE_LEVELS = 2
+MANY_PICTURES = 30_000
 
 
 class PatchLayer(FixedLayer):
@@ -37,6 +35,9 @@ class PatchLayer(FixedLayer):
     channel_shape: ClassVar[Shape] = ()
     default_filters: ClassVar[int] = 96  # counting both signs
     grid: ClassVar[int] = 6
+    # Contrast under this share of the local brightness, or under so many levels, is not amplified.
+    faint_share: ClassVar[float] = 0.1
+    faint_levels: ClassVar[float] = 2
 
     def __init__(self, filters: Array) -> None:
         self.filters = filters  # a row for each pair of signs
@@ -45,7 +46,8 @@ class PatchLayer(FixedLayer):
     @classmethod
     def build(cls, inputs: Array, argument: str, seed: int) -> "PatchLayer":
         """Return a grey or a colour layer, with filters that are learned from the pictures."""
-        kind = ColourPatchLayer if is_colour(inputs) else PatchLayer
+        grey_kind = LargePatchLayer if len(inputs) >= MANY_PICTURES else PatchLayer
+        kind = ColourPatchLayer if is_colour(inputs) else grey_kind
         filters = int(argument or kind.default_filters)
         limits.check(filters, limits.FILTERS, "filters in --hidden")
         pairs = math.ceil(filters / 2)
@@ -61,12 +63,15 @@ class PatchLayer(FixedLayer):
         position = rng.integers(patches.shape[2], size=size)
         return np.asarray(patches[picture, :, position])
 
-    @staticmethod
-    def normalised_patches(pictures: Array) -> Array:
-        """Return the patch around each pixel, (M, D, H * W), with the lighting taken out."""
+    @classmethod
+    def normalised_patches(cls, pictures: Array) -> Array:
+        """Return the patch around each pixel, (M, D, H * W), with the lighting taken out.
+
+        A colour patch loses one mean for all three colours, and so keeps its hue.
+        """
         patches, means, variances = extract_patches(pictures)
-        noise = NOISE_SHARE**2 * means**2 + NOISE_LEVELS**2
-        patches *= (1 / np.sqrt(variances + noise))[:, None]
+        faint = cls.faint_share**2 * means**2 + cls.faint_levels**2
+        patches *= (1 / np.sqrt(variances + faint))[:, None]
         return patches
 
     def pooled_responses(self, patches: Array, height: int, width: int) -> tuple[Array, Array]:
@@ -116,6 +121,18 @@ class PatchLayer(FixedLayer):
         return cls(saved.floats("filters", None, SIDE * SIDE * math.prod(cls.channel_shape)))
 
 
+class LargePatchLayer(PatchLayer):
+    """For many grey pictures, which can make use of more filters.
+
+    They also show enough kinds of lighting that less of it needs to be taken out.
+    """
+
+    kind = "large patches"
+    default_filters = 112
+    faint_share = 0
+    faint_levels = 10
+
+
 class ColourPatchLayer(PatchLayer):
     """For things in colour, where what is in the picture counts for more than where it is."""
 
@@ -123,16 +140,10 @@ class ColourPatchLayer(PatchLayer):
     channel_shape = (3,)
     default_filters = 320
     grid = 3
+    faint_share = 0
+    faint_levels = 20  # The texture of a sky is fainter.
 
-    FAINT_CONTRAST = 20  # in levels. Fainter patches, such as sky, are not amplified.
     THRESHOLD = 0.6  # With it, a unit responds only to patches that are much like its filter.
-
-    @staticmethod
-    def normalised_patches(pictures: Array) -> Array:
-        """A patch loses one mean for all three colours, and so keeps its hue."""
-        patches, _, variances = extract_patches(pictures)
-        patches *= (1 / np.sqrt(variances + ColourPatchLayer.FAINT_CONTRAST**2))[:, None]
-        return patches
 
     def pooled_responses(self, patches: Array, height: int, width: int) -> tuple[Array, Array]:
         # relu(x - t) = max(x, t) - t. NumPy compares with a row much faster than with one number.

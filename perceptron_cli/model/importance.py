@@ -42,6 +42,6 @@ def column_importance(
         shuffled = sample.copy()
         shuffled[:, span] = rng.permutation(sample[:, span])
         drops.append(unshuffled - accuracy(shuffled))
-        listener.progress("Shuffling", place + 1, width)
+        listener.progress("Ranking the columns", place + 1, width)
     ranking = sorted(range(width), key=lambda place: -drops[place])
     return [{"column": table.columns[at].name, "drop": round(drops[at], 4)} for at in ranking]

@@ -183,7 +183,7 @@ class Model(ABC):
         right = np.empty(len(labels), bool)
         for part in self.batches(len(labels)):
             right[part] = self.are_right(self.signals(features[part]), labels[part])
-            listener.progress("Checking", part.stop, len(labels))
+            listener.progress("Checking the stored inputs", part.stop, len(labels))
         return right
 
     @cached_property

@@ -36,6 +36,7 @@ class Outcome(NamedTuple):
 
     ridge: float | None = None
     augmented_copies: int = 0
+    is_refined: bool = False  # whether the least-squares weights were refined for the hinge loss
     held_out: HeldOutAccuracy | None = None
     known_refused: float | None = None  # the expected share of known cues that get "unknown"
     strangers_named: float | None = None  # the expected share of strangers that get a name

@@ -12,8 +12,10 @@ import numpy as np
 from perceptron_cli.core.features import Features
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.core.ridge import RidgeFit, RidgeProblem, solve_ridge
+from perceptron_cli.inputs.dataset import Album
 from perceptron_cli.inputs.groups import has_other_example
 from perceptron_cli.inputs.labels import balancing_weights, one_hot, stratified_sample
+from perceptron_cli.layers.patches import MANY_PICTURES, PatchLayer
 from perceptron_cli.recogniser.augmentation import (
     CROPS,
     SLIGHT_CROPS,
@@ -28,6 +30,9 @@ from perceptron_cli.recogniser.task import Step, Task
 # About so many examples are held out in turn. Pictures have more features, so each costs more.
 VALIDATED_PICTURES = 1500
 VALIDATED_ROWS = 3000
+# Refining keeps the validated examples back, which a name can spare only if it has so many.
+FEWEST_OF_A_NAME = 200
+MOST_REFINED_FEATURES = 2**30  # They are held in memory, at a byte each.
 
 
 class Rows(NamedTuple):
@@ -98,6 +103,10 @@ class LinearFit:
     def solution(self) -> RidgeFit:
         features, _, labels = self.rows
         problem = RidgeProblem(features, one_hot(labels, len(self.task.counts)), self._weights())
+        if self.is_refined:
+            from perceptron_cli.core.hinge import solve_hinge
+
+            return solve_hinge(problem, self.ridge, self.validated, self.task.listener)
         return solve_ridge(problem, self.ridge, self.validated, self.task.listener)
 
     @cached_property
@@ -127,6 +136,15 @@ class LinearFit:
             return np.zeros(len(self.task.counts), bool)
         testable = has_other_example(self.task.labels, self.task.groups.found_so_far())
         return np.asarray(np.bincount(self.task.labels, testable) == 0)
+
+    @property
+    def is_refined(self) -> bool:
+        """An album is not refined, because its limits for "unknown" suit least-squares scores."""
+        task, features = self.task, self.rows.features
+        is_open = task.settings.ridge is None and not isinstance(task.examples, Album)
+        fits_in_memory = len(features) * features.width <= MOST_REFINED_FEATURES
+        is_large = len(task.labels) >= MANY_PICTURES and task.counts.min() >= FEWEST_OF_A_NAME
+        return is_open and isinstance(self.trial.layer, PatchLayer) and is_large and fits_in_memory
 
     def _weights(self) -> Array:
         """An augmented copy counts as much as an example, unless the names are to be balanced."""

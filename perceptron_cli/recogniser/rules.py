@@ -70,6 +70,7 @@ class OutputUnits:
         network = self._activated(linear.solution.layer, gain, offset)
         outcome = Outcome(
             ridge=linear.ridge,
+            is_refined=linear.is_refined,
             augmented_copies=len(linear.rows.labels) - len(self.all_rows),
             held_out=held_out.accuracy(self.task.counts, linear.untestable_names),
         )

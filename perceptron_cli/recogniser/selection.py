@@ -42,7 +42,8 @@ class Score(NamedTuple):
 def select(candidates: Sequence[Candidate], task: Task) -> "Trial":
     """Return the candidate with the best held-out score, or the first if none can be measured."""
     trials: list[Trial] = []
-    for candidate in candidates:
+    for tried, candidate in enumerate(candidates):
+        task.listener.progress("Comparing hidden layers", tried, len(candidates))
         if trials and not task.can_compare:
             break
         if trials and not _is_worth(candidate.cost, _best(trials)):

@@ -47,6 +47,8 @@ def rule_facts(model: Model) -> Facts:
         parts.append(f"with a learning rate of {training.rate:.3g}")
     if outcome.ridge:
         parts.append(f"with a ridge of {outcome.ridge:.3g}")
+    if outcome.is_refined:
+        parts.append("refined for wider margins")
     if outcome.augmented_copies:
         parts.append(f"also on {outcome.augmented_copies:,} augmented copies")
     rows = [("rule", ", ".join(parts))]
@@ -78,7 +80,8 @@ def _held_out(model: Model) -> Facts:
     if held_out is None or len(model.names) < 2:
         return []
     examples = counted(held_out.examples, "example")
-    how = "kept out of training" if model.outcome.training else "each left out of the fit in turn"
+    were_kept_back = model.outcome.training or model.outcome.is_refined
+    how = "kept out of training" if were_kept_back else "each left out of the fit in turn"
     commonest = max(model.counts) / sum(model.counts)
     rows = [
         ("held out", f"{held_out.overall:.1%} correct on {examples}, {how}"),

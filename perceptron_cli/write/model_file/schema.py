@@ -353,6 +353,7 @@ def _saved_outcome(outcome: Outcome) -> Json:
 def _outcome(saved: Saved, names: int) -> Outcome:
     return Outcome(
         ridge=saved.optional("ridge", float),
+        is_refined=bool(saved.optional("is_refined", bool)),
         augmented_copies=saved.optional("augmented_copies", int) or 0,
         held_out=_held_out(saved.part("held_out"), names) if saved.has("held_out") else None,
         known_refused=saved.optional("known_refused", float),
