@@ -6,7 +6,7 @@ changes the answers of those models.
 
 import numpy as np
 
-from perceptron_cli.core.patterns import CACHED, Array, Shape, blocks
+from perceptron_cli.core.patterns import CACHED, Array, Shape, blocks, even_sample
 from perceptron_cli.core.pixels import grey
 from perceptron_cli.core.ruling import MEDIAN_TO_SIGMA, may_be_ruled, without_ruling
 from perceptron_cli.core.threads import threaded_maths
@@ -40,7 +40,7 @@ EPSILON = 1e-6
 
 def are_marks(pictures: Array) -> bool:
     """Say whether most of the pictures are mostly plain background."""
-    foreground, _ = _subtract_background(_sample(pictures))
+    foreground, _ = _subtract_background(grey(even_sample(pictures, SAMPLE_SIZE)))
     contrast = np.abs(foreground)
     background = contrast <= BACKGROUND_CONTRAST * contrast.max(axis=(1, 2), keepdims=True)
     mostly_background = background.mean(axis=(1, 2)) > MIN_BACKGROUND_SHARE
@@ -70,12 +70,6 @@ def softened(marks: Array) -> Array:
     vertical = padded[:, :-2] + 2 * padded[:, 1:-1] + padded[:, 2:]
     both_ways = vertical[:, :, :-2] + 2 * vertical[:, :, 1:-1] + vertical[:, :, 2:]
     return np.asarray(both_ways // 16, np.uint8)
-
-
-def _sample(pictures: Array) -> Array:
-    """Return evenly spaced pictures of a set, in grey."""
-    step = len(pictures) // SAMPLE_SIZE + 1
-    return grey(pictures[::step])
 
 
 def _subtract_background(pictures: Array) -> tuple[Array, Array]:

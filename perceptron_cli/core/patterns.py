@@ -37,6 +37,11 @@ def blocks(count: int, width: int, size: int = BLOCK) -> Iterator[slice]:
     return (slice(start, min(start + step, count)) for start in range(0, count, step))
 
 
+def even_sample(rows: Array, most: int) -> Array:
+    """Return a view of up to `most` rows, evenly spaced from the first on."""
+    return rows[:: len(rows) // most + 1]
+
+
 def flat(rows: Array) -> Array:
     """View (M, H, W) pictures as (M, N) rows."""
     return rows.reshape(len(rows), -1)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_cli.core.patterns import Array
+from perceptron_cli.core.patterns import Array, even_sample
 from perceptron_cli.inputs.faces import StoredFaces
 from perceptron_cli.layers.faces import least_cosine_among
 
@@ -26,7 +26,7 @@ class Cosines(NamedTuple):
 
 def compare_faces(faces: StoredFaces, labels: Array) -> Cosines:
     features, labels = faces.features[faces.found], labels[faces.found]
-    rows = np.arange(0, len(labels), len(labels) // MOST_COMPARED + 1)
+    rows = even_sample(np.arange(len(labels)), MOST_COMPARED)
     cosines = features[rows] @ features.T
     other_name = labels[rows, None] != labels
     own_name = ~other_name & (rows[:, None] != np.arange(len(labels)))

@@ -8,7 +8,15 @@ from functools import cached_property
 
 import numpy as np
 
-from perceptron_cli.core.patterns import BLOCK, CACHED, Array, blocks, distances_to, flat
+from perceptron_cli.core.patterns import (
+    BLOCK,
+    CACHED,
+    Array,
+    blocks,
+    distances_to,
+    even_sample,
+    flat,
+)
 
 # Examples are compared by sketches of 8 x 8 numbers, in which JPEG and resizing hardly show.
 SKETCH_SIDE = 8
@@ -93,8 +101,7 @@ class CopyFinder:
 
     @cached_property
     def _near_squared(self) -> float:
-        count = len(self.examples)
-        sample = self._sketches(np.arange(0, count, count // 2000 + 1))
+        sample = self._sketches(even_sample(np.arange(len(self.examples)), 2000))
         mean_squared_distance = 2 * float(sample.var(axis=0).sum())
         return NEAR**2 * mean_squared_distance
 
@@ -103,7 +110,7 @@ class CopyFinder:
         """Whether the columns have so few values that equal rows are no sign of copying."""
         if not self.are_rows:
             return False
-        sample = self.examples[:: len(self.examples) // 1000 + 1]
+        sample = even_sample(self.examples, 1000)
         expected_twins = float(len(self.examples))
         for column in sample.T:
             shares = np.unique(column, return_counts=True)[1] / len(sample)

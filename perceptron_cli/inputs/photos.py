@@ -1,7 +1,7 @@
 """Tell photos from drawings, icons and handwriting, by their thumbnails."""
 
 from perceptron_cli.core.marks import are_marks
-from perceptron_cli.core.patterns import Array
+from perceptron_cli.core.patterns import Array, even_sample
 from perceptron_cli.core.pixels import RECOGNISER_PIXELS, is_colour
 
 MOST_FLAT_PIXELS = 0.3  # In a drawing, a larger share of the pixels equal the one above them.
@@ -28,7 +28,7 @@ def _are_icons(pictures: Array) -> bool:
 
 
 def _are_flat(pictures: Array) -> bool:
-    sample = pictures[:: len(pictures) // SAMPLE_SIZE + 1]
+    sample = even_sample(pictures, SAMPLE_SIZE)
     like_the_pixel_above = sample[:, 1:] == sample[:, :-1]
     if is_colour(pictures):
         like_the_pixel_above = like_the_pixel_above.all(axis=3)

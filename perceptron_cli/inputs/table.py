@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
-from perceptron_cli.core.patterns import Array, Shape, blocks, distinct
+from perceptron_cli.core.patterns import Array, Shape, blocks, distinct, even_sample
 from perceptron_cli.core.threads import threaded_maths
 from perceptron_cli.errors import counted
 from perceptron_cli.inputs.columns import Column, NumberColumn, TextColumn, value_spans
@@ -235,7 +235,7 @@ def _measures(column: Array) -> tuple[float, float, Array | None]:
 
 def _knots(column: Array, low: float, high: float) -> Array | None:
     """Return quantiles of a column if it has outliers or a long tail."""
-    sample = np.sort(np.append(column[:: len(column) // KNOT_SAMPLE + 1], [low, high]))
+    sample = np.sort(np.append(even_sample(column, KNOT_SAMPLE), [low, high]))
     values = distinct(sample)
     middle = values[len(values) // 2]
     deviation = np.sort(np.abs(values - middle))[len(values) // 2]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_cli.core.patterns import Array
+from perceptron_cli.core.patterns import Array, even_sample
 from perceptron_cli.errors import InputError
 from perceptron_cli.inputs.columns import Column, NumberColumn, value_spans
 from perceptron_cli.saved import Json, Saved, need
@@ -76,7 +76,7 @@ class StoredSizes(NamedTuple):
 
 def _sizes(values: Array) -> Array:
     """Return the absolute values in a sample of the rows, with 0 for a missing one."""
-    sample = values[:: len(values) // SAMPLED_ROWS + 1].astype(float)
+    sample = even_sample(values, SAMPLED_ROWS).astype(float)
     return np.asarray(np.fmax(np.abs(sample), 0))
 
 

@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from perceptron_cli import limits
-from perceptron_cli.core.patterns import Array, Shape, to_patterns
+from perceptron_cli.core.patterns import Array, Shape, even_sample, to_patterns
 from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.saved import Json, Saved
 
@@ -26,7 +26,7 @@ class RandomUnits(FixedLayer):
         width = inputs[0].size
         units = int(argument)
         limits.check(units * width, limits.DENSE_WEIGHTS, "weights in the hidden layer")
-        sample = to_patterns(inputs[:: len(inputs) // 1000 + 1])
+        sample = to_patterns(even_sample(inputs, 1000))
         spread = float(np.sqrt(sample.var(axis=0).sum())) or 1.0
         rng = np.random.default_rng(seed)
         weights = rng.standard_normal((units, width), np.float32) * (cls.frequency / spread)

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from perceptron_cli.core.patterns import CACHED, Array, Shape, blocks, distinct
+from perceptron_cli.core.patterns import CACHED, Array, Shape, blocks, distinct, even_sample
 from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.saved import Json, Saved, need
 
@@ -41,7 +41,7 @@ class StepUnits(FixedLayer):
 
     @classmethod
     def build(cls, inputs: Array, argument: str, seed: int) -> Self:
-        sample = inputs[:: len(inputs) // MOST_SAMPLED_ROWS + 1]
+        sample = even_sample(inputs, MOST_SAMPLED_ROWS)
         columns, cuts = _all_cuts(sample)
         rng = np.random.default_rng(seed)
         singles = np.tile(np.arange(len(cuts)), (2, 1))
@@ -118,6 +118,6 @@ def _column_cuts(column: Array, values: Array, most: int) -> Array:
 
 def _chances_in_pairs(sample: Array, columns: Array, cuts: Array) -> Array:
     """Favour cuts that split the rows evenly, but not columns that merely have many cuts."""
-    share_above = (sample[:: len(sample) // 1000 + 1, columns] > cuts).mean(axis=0)
+    share_above = (even_sample(sample, 1000)[:, columns] > cuts).mean(axis=0)
     chances = np.sqrt(share_above * (1 - share_above)) / np.bincount(columns)[columns] + 1e-9
     return np.asarray(chances / chances.sum())

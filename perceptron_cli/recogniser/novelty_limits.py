@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from perceptron_cli.core.features import Features
-from perceptron_cli.core.patterns import Array, squared_lengths, to_patterns
+from perceptron_cli.core.patterns import Array, even_sample, squared_lengths, to_patterns
 from perceptron_cli.core.pixels import resized
 from perceptron_cli.core.ridge import RidgeProblem, solve_ridge
 from perceptron_cli.inputs.labels import one_hot, ranks_within_name, stratified_sample
@@ -197,7 +197,7 @@ def _stand_in_strangers(
 def crop_distance(pictures: Array, layer: FixedLayer) -> float:
     """Return how far a small crop typically moves a picture's features."""
     sample_size = 24 if len(pictures) <= SMALL_SET else 6  # In a large set, it matters little.
-    sample = pictures[:: len(pictures) // sample_size + 1]
+    sample = even_sample(pictures, sample_size)
     whole = to_patterns(layer.run(sample), np.float32)
     crops = np.concatenate([resized(sample, sample.shape[1:], box) for box in SLIGHT_CROPS.crops])
     moves = to_patterns(layer.run(crops), np.float32) - np.tile(whole, (len(SLIGHT_CROPS.crops), 1))

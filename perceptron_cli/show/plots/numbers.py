@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from perceptron_cli.core.patterns import Array
+from perceptron_cli.core.patterns import Array, even_sample
 from perceptron_cli.model.inspection import input_effects
 from perceptron_cli.regression.ranges import COVERAGE
 from perceptron_cli.regression.regressor import Estimate, Regressor
@@ -25,8 +25,7 @@ CURVE_POINTS = 300
 
 def fit_plot(path: Path, model: Regressor, values: Array, true: Array) -> None:
     """Draw predicted against true values, any fitted curve, and any learning curve."""
-    shown = slice(None, None, len(true) // MOST_POINTS + 1)
-    values, true = values[shown], true[shown]
+    values, true = even_sample(values, MOST_POINTS), even_sample(true, MOST_POINTS)
     panels: list[Callable[[Axes], None]] = [partial(_predicted_against_true, model, values, true)]
     if model.encoding.value_count == 1 and not model.encoding.has_text:
         panels.append(partial(_fitted_curve, model, values[:, 0], true))

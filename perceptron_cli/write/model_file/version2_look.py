@@ -8,7 +8,7 @@ import numpy as np
 
 from perceptron_cli.core.features import Features
 from perceptron_cli.core.marks import are_marks
-from perceptron_cli.core.patterns import Array, distinct
+from perceptron_cli.core.patterns import Array, distinct, even_sample
 from perceptron_cli.core.pixels import grey, resized, shrunk
 from perceptron_cli.core.ridge import RidgeProblem, ridge_path, solve_ridge
 from perceptron_cli.inputs.groups import Groups, has_other_example
@@ -167,7 +167,7 @@ def _limits(
 
 def _have_two_tones(pictures: Array) -> bool:
     """Say whether most pictures are nearly all in their darkest and lightest grey, as text is."""
-    levels = grey(pictures[:: len(pictures) // 50 + 1]).astype(np.float32)
+    levels = grey(even_sample(pictures, 50)).astype(np.float32)
     darkest = levels.min(axis=(1, 2), keepdims=True)
     lightest = levels.max(axis=(1, 2), keepdims=True)
     near_an_end = np.minimum(levels - darkest, lightest - levels) <= 0.15 * (lightest - darkest)
