@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from perceptron_cli.core.patterns import Array
+from perceptron_cli.core.patterns import Array, unit_rows
 
 SIDE = 5  # of a patch, in pixels
 K_MEANS_ROUNDS = 5
@@ -51,13 +51,13 @@ def learn_filters(patches: Array, count: int, rng: "np.random.Generator") -> Arr
     whitening = (axes / np.sqrt(variances + WHITENING_FLOOR)) @ axes.T
     whitened = patches @ whitening
 
-    centres = _unit_rows(rng.standard_normal((count, patches.shape[1]), np.float32))
+    centres = unit_rows(rng.standard_normal((count, patches.shape[1]), np.float32))
     responses, strengths = np.empty((2, count, len(patches)), np.float32)
     for _ in range(K_MEANS_ROUNDS):
         np.matmul(centres, whitened.T, out=responses)
         np.abs(responses, out=strengths)
         responses *= strengths == strengths.max(axis=0)  # A patch moves only its nearest centre.
-        centres = _unit_rows(centres + responses @ whitened)
+        centres = unit_rows(centres + responses @ whitened)
     return np.asarray(centres @ whitening)
 
 
@@ -66,10 +66,6 @@ def pool(maps: Array, height: int, width: int, grid: int) -> Array:
     down = _pooling_weights(height, grid) @ maps.reshape(-1, height, width)
     across = down.reshape(-1, width) @ _pooling_weights(width, grid).T
     return np.asarray(across.reshape(*maps.shape[:2], grid * grid))
-
-
-def _unit_rows(rows: Array) -> Array:
-    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
 
 
 @lru_cache

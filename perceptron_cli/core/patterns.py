@@ -130,6 +130,11 @@ def squared_lengths(patterns: Array) -> Array:
     return np.asarray(np.einsum("ij,ij->i", patterns, patterns))
 
 
+def unit_rows(rows: Array) -> Array:
+    """Scale each row to a length of 1. A row of zeros stays as it is."""
+    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9))
+
+
 def squared_distances(rows: Array, others: Array) -> Array:
     """Return |x - y|^2 for each of M rows and P others, (M, P)."""
     return distances_to(others)(rows)

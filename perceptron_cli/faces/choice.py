@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from perceptron_cli.core.patterns import Array
+from perceptron_cli.core.patterns import Array, unit_rows
 from perceptron_cli.inputs.faces import FACE_FEATURES, StoredFaces
 from perceptron_cli.layers.faces import SAME_PERSON, least_cosine_among
 
@@ -46,7 +46,7 @@ def _usual_faces(photos: Sequence[StoredFaces], labels: Array) -> Array:
     for photo, label in zip(photos, labels, strict=True):
         if len(photo.features) == 1:
             sums[label] += photo.features[0]
-    return np.asarray(sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9))
+    return unit_rows(sums)
 
 
 def _best(merits: list[tuple[bool, int]], boxes: Array) -> Choice:

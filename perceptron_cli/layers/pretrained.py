@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from perceptron_cli.core.patterns import Array, Shape, blocks
+from perceptron_cli.core.patterns import Array, Shape, blocks, unit_rows
 from perceptron_cli.core.pixels import coloured, resized
 from perceptron_cli.core.threads import CORES, threaded_maths
 from perceptron_cli.errors import InputError
@@ -100,7 +100,7 @@ class PretrainedLayer(FixedLayer):
         def fill(part: slice) -> None:
             assert self.transformer is not None
             tokens = self.transformer.run(coloured(resized(inputs[part], (self.side, self.side))))
-            features[part] = tokens / np.linalg.norm(tokens, axis=1, keepdims=True)
+            features[part] = unit_rows(tokens)
 
         # A few pictures are split more finely, so that every core has work.
         at_once = min(PICTURES_PER_THREAD, len(inputs) // (2 * CORES))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from perceptron_cli.core.patterns import Array, to_patterns
+from perceptron_cli.core.patterns import Array, to_patterns, unit_rows
 from perceptron_cli.errors import InputError
 from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.model.answers import DECIMALS, Answers, Neighbour
@@ -27,15 +27,16 @@ class NearestExamples:
         self._centre: Array | float = 0.0
         if model.job == "examples":
             features = to_patterns(data.features(model.encoding, model.fixed).all(), np.float32)
-            if model.fixed.match_distance() is None:  # A built-in layer's features are all alike.
+            if model.fixed.match_distance() is None:
+                # A built-in layer's features share a large mean, which would dominate the cosines.
                 self._centre = features.mean(axis=0)
-            self._directions = self._unit_length(features)
+            self._directions = unit_rows(features - self._centre)
 
     def of(self, answers: Answers) -> list[list[Neighbour]]:
         """Return the nearest examples for each cue, the nearest first."""
         similarities = answers.scores
         if self._directions is not None and answers.features is not None:
-            cues = self._unit_length(to_patterns(answers.features, np.float32))
+            cues = unit_rows(to_patterns(answers.features, np.float32) - self._centre)
             similarities = cues @ self._directions.T
         return [
             [
@@ -44,7 +45,3 @@ class NearestExamples:
             ]
             for own in similarities
         ]
-
-    def _unit_length(self, features: Array) -> Array:
-        centred = features - self._centre
-        return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=1)[:, None], 1e-9))

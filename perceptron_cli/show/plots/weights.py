@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.figure import SubFigure
 
-from perceptron_cli.core.patterns import Array
+from perceptron_cli.core.patterns import Array, unit_rows
 from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.layers.layer import Gallery
 from perceptron_cli.layers.none import NoLayer
@@ -47,7 +47,7 @@ def inspection(path: Path, model: Model, overlap: Array | None, names: Sequence[
         panels.append(partial(_draw_examples, model))
     elif not galleries:  # Weights on hidden units mean nothing to the eye, but their angles do.
         units = Side("name", shown_names)
-        directions = weights / np.maximum(np.linalg.norm(weights, axis=1, keepdims=True), 1e-9)
+        directions = unit_rows(weights)
         title = "How alike the names' weights are"
         panels.append(Heatmap(title, directions @ directions.T, units, units, "cosine").draw)
 
