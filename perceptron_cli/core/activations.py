@@ -107,13 +107,14 @@ class Coding(NamedTuple):
 
     def encode(self, targets: Array) -> Array:
         """Map targets into the range of g."""
-        return targets if self._is_identity() else targets * self.scale + self.offset
+        return targets if self.is_identity else targets * self.scale + self.offset
 
     def decode(self, outputs: Array) -> Array:
         """Map outputs of g back to the targets' own scale."""
-        return outputs if self._is_identity() else (outputs - self.offset) / self.scale
+        return outputs if self.is_identity else (outputs - self.offset) / self.scale
 
-    def _is_identity(self) -> bool:
+    @property
+    def is_identity(self) -> bool:
         return self.scale == 1 and self.offset == 0
 
 

@@ -42,12 +42,12 @@ def grey(pictures: Array) -> Array:
 
 def coloured(pictures: Array) -> Array:
     """Return pictures with three channels, which are equal if the pictures were grey."""
-    return pictures if pictures.ndim == 4 else np.repeat(pictures[..., None], 3, axis=3)
+    return pictures if is_colour(pictures) else np.repeat(pictures[..., None], 3, axis=3)
 
 
 def planes(pictures: Array) -> Array:
     """Return colour pictures as grey ones (M, H, 3 W), with their three channels side by side."""
-    if pictures.ndim < 4:
+    if not is_colour(pictures):
         return pictures
     channels = np.moveaxis(pictures, 3, 0)
     return np.concatenate(channels, axis=2)

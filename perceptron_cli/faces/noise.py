@@ -6,10 +6,8 @@ import numpy as np
 
 from perceptron_cli.core.patterns import Array, Shape
 from perceptron_cli.inputs.originals import Original, Photo, View
-from perceptron_cli.inputs.pictures import Pictures
+from perceptron_cli.inputs.pictures import BLACK_AND_WHITE, Pictures
 from perceptron_cli.inputs.speckle import speckle
-
-BLACK_AND_WHITE = np.array(0, np.uint8), np.array(255, np.uint8)
 
 
 class SpeckledOriginal(NamedTuple):

@@ -13,6 +13,7 @@ from perceptron_cli.inputs.encoding import Encoding
 from perceptron_cli.inputs.heading import Heading
 from perceptron_cli.saved import Json, Saved, need
 
+BLACK_AND_WHITE = np.array(0, np.uint8), np.array(255, np.uint8)
 PAGE_PIXELS = 512 * 512  # A page is shrunk to this before it is searched for its mark.
 
 
@@ -76,7 +77,7 @@ class Pictures(Encoding):
         return binarize(pictures) if self.binarize else pictures
 
     def extremes(self) -> tuple[Array, Array]:
-        return np.array(0, np.uint8), np.array(255, np.uint8)
+        return BLACK_AND_WHITE
 
     def saved(self) -> Json:
         return {"span": [float(level) for level in self.span], "binarize": self.binarize}

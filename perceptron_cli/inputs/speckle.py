@@ -6,7 +6,7 @@ Removal needs no stored picture, so it also works on a photo that the model has 
 import numpy as np
 
 from perceptron_cli.core.patterns import Array, blocks, pure
-from perceptron_cli.core.pixels import planes
+from perceptron_cli.core.pixels import is_colour, planes
 
 # A picture is noisy if more than this share is isolated black or white. Clean ones have a few.
 MIN_ISOLATED_SHARE = 0.005
@@ -23,7 +23,7 @@ def speckle(
     damaged = cues.astype(np.result_type(cues, *ends))
     for part in blocks(len(cues), cues[0].size):
         draws = rng.random(cues[part].shape[:3], np.float32)
-        if cues.ndim == 4:
+        if is_colour(cues):
             # The three channels of a pixel share one draw.
             draws = draws[..., None]
         np.copyto(damaged[part], ends[0], where=draws < fraction)
@@ -45,7 +45,7 @@ def despeckled(pictures: Array) -> Array:
     Each becomes the median of the pixels in its window that are neither black nor white.
     Where black or white belongs to the picture, as in a drawing, it is the median of them all.
     """
-    if pictures.ndim == 4:
+    if is_colour(pictures):
         channels = np.moveaxis(pictures, 3, 0)
         return np.stack([despeckled(channel) for channel in channels], axis=3)
     ordered = np.sort(_windows(pictures), axis=0)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from perceptron_cli.core.activations import THRESHOLD, Activation, Coding
+from perceptron_cli.core.activations import THRESHOLD, Activation
 from perceptron_cli.core.exact import exact_rule, hebb_rule, unmixing
 from perceptron_cli.core.features import Features
 from perceptron_cli.core.network import Layer, Network
@@ -150,7 +150,7 @@ def _by_formula(
     """Return units whose weighted sums aim at the values that g turns into the targets."""
     coding = targets.coding(activation)
     sums = targets.wanted  # Where g changes nothing, cards stay in their compact grey levels.
-    if coding != (1, 0) or activation.inverse:
+    if not coding.is_identity or activation.inverse:
         sums = activation.field_for(coding.encode(to_patterns(targets.wanted)))
     if settings.rule == "hebb":
         return hebb_rule(features.all(), sums, activation)
@@ -166,7 +166,7 @@ def _rows_to_learn(
     """
     rows = np.arange(len(features))
     coding = targets.coding(activation)
-    gives_low_at_zero = targets.are_numbers and activation.binary and coding != Coding()
+    gives_low_at_zero = targets.are_numbers and activation.binary and not coding.is_identity
     if not gives_low_at_zero or settings.hidden_option.learned_widths:
         return rows
     needs_learning = features.all().any(axis=1) | (coding.encode(targets.wanted) > 0).any(axis=1)

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from perceptron_cli.core.activations import Coding
 from perceptron_cli.core.network import Signals
 from perceptron_cli.core.patterns import Array, to_patterns
 from perceptron_cli.errors import counted
@@ -48,7 +47,7 @@ class Memory(Model):
         signals = super().signals(features)
         if not (self.targets.are_numbers and self.network.output.activation.binary):
             return signals
-        at_zero = 0.0 if self.coding == Coding() else self.coding.decode(np.array(-1.0))
+        at_zero = 0.0 if self.coding.is_identity else self.coding.decode(np.array(-1.0))
         is_zero = np.abs(signals.fields) <= self._rounding_error
         return signals._replace(outputs=np.where(is_zero, at_zero, signals.outputs))
 

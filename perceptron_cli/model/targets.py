@@ -8,6 +8,7 @@ import numpy as np
 from perceptron_cli.core.activations import Activation, Coding, coding_for
 from perceptron_cli.core.network import Layer, Signals
 from perceptron_cli.core.patterns import (
+    MIDDLE_LEVEL,
     Array,
     blocks,
     first_copies,
@@ -151,7 +152,7 @@ class PatternUnits(Targets):
         if not self.are_cards or not len(labels):
             return []
         errors = np.abs(outputs - to_patterns(self.given[labels])).mean(axis=1)
-        return list(127.5 * errors)  # A pattern's range of 2 is 255 grey levels.
+        return list(MIDDLE_LEVEL * errors)  # A pattern's range of 2 is 255 grey levels.
 
     def nearest(self, outputs: Array) -> Array:
         """Return the index of the target that is closest to each output."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from perceptron_cli.files import TEMPORARY_NAME_CHARACTERS
 from perceptron_cli.listener import Listener
 from perceptron_cli.write.safeguards import check_writable
 
@@ -19,7 +20,7 @@ def locked(path: Path, listener: Listener) -> Iterator[None]:
 
     check_writable(path)
     target = path.resolve()
-    lock_file = target.with_name(f".{target.name[:40]}.lock")
+    lock_file = target.with_name(f".{target.name[:TEMPORARY_NAME_CHARACTERS]}.lock")
     lock = FileLock(lock_file)
     try:
         lock.acquire(blocking=False)

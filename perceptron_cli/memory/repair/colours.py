@@ -6,7 +6,7 @@ A grey network cannot see this difference, so it would take a green balloon for 
 import numpy as np
 
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.core.pixels import grey, resized
+from perceptron_cli.core.pixels import grey, is_colour, resized
 
 # Colours are compared on a grid this coarse, so that noise and small shifts average out.
 GRID = (12, 12)
@@ -27,7 +27,7 @@ def recoloured(cues: Array, stored: Array) -> Array:
 
     cues and stored: (M, H, W, 3), paired row by row. If either is grey, no cue is marked.
     """
-    if cues.ndim < 4 or stored.ndim < 4:
+    if not (is_colour(cues) and is_colour(stored)):
         return np.zeros(len(cues), bool)
     cue_cells = resized(cues, GRID)
     stored_cells = resized(stored, GRID)
