@@ -103,8 +103,7 @@ def fit_novelty_detector(linear: LinearFit, task: Task) -> NoveltyFit:
         weights = linear.held_out.weights(task.counts)
         refused = float(np.average(known.novelty(detector) > 1, weights=weights))
     if len(strangers.labels) and len(task.counts) > 2:  # Of two names, the other always wins.
-        passed = int((strangers.novelty(detector) <= 1).sum())
-        named = (passed + 0.5) / (len(strangers.labels) + 1)  # A few trials cannot prove 0%.
+        named = smoothed_share(strangers.novelty(detector) <= 1)
     return NoveltyFit(detector, refused, named)
 
 
@@ -202,6 +201,11 @@ def crop_distance(pictures: Array, layer: FixedLayer) -> float:
     crops = np.concatenate([resized(sample, sample.shape[1:], box) for box in SLIGHT_CROPS.crops])
     moves = to_patterns(layer.run(crops), np.float32) - np.tile(whole, (len(SLIGHT_CROPS.crops), 1))
     return float(np.sqrt(squared_lengths(moves)).mean())
+
+
+def smoothed_share(flags: Array) -> float:
+    """Return the share that are true, with half a case added: a few trials cannot prove 0%."""
+    return (int(flags.sum()) + 0.5) / (len(flags) + 1)
 
 
 def quantile(values: Array, share: float) -> float:

@@ -7,7 +7,7 @@ from perceptron_cli.inputs.faces import StoredFaces
 from perceptron_cli.layers.faces import distance_for, least_cosine_among
 from perceptron_cli.model.novelty import NO_LIMIT, NoveltyDetector, Prototypes
 from perceptron_cli.recogniser.linear import LinearFit
-from perceptron_cli.recogniser.novelty_limits import NoveltyFit
+from perceptron_cli.recogniser.novelty_limits import NoveltyFit, smoothed_share
 
 
 def fit_people_detector(linear: LinearFit, faces: StoredFaces) -> NoveltyFit:
@@ -21,11 +21,11 @@ def fit_people_detector(linear: LinearFit, faces: StoredFaces) -> NoveltyFit:
         distance_limits=np.where(has_face, distance_for(least_cosine), 0),
         doubt_limits=np.full(len(has_face), NO_LIMIT),
     )
-    own, _, other = compare_faces(faces, labels)
-    testable = np.isfinite(own)
-    refused = float((own[testable] < least_cosine).mean()) if testable.mean() > 0.5 else None
-    named = None
+    cosines = compare_faces(faces, labels)
+    has_other_photo = np.isfinite(cosines.own_nearest)
+    refused = named = None
+    if has_other_photo.mean() > 0.5:
+        refused = float((cosines.own_nearest[has_other_photo] < least_cosine).mean())
     if has_face.sum() > 2:  # Each face stands in for a stranger among the other names.
-        # Half a case is added, since a few trials cannot prove a rate of 0.
-        named = float(((other > least_cosine).sum() + 0.5) / (len(other) + 1))
+        named = smoothed_share(cosines.other_nearest > least_cosine)
     return NoveltyFit(detector, refused, named)
