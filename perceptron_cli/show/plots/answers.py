@@ -14,7 +14,7 @@ from perceptron_cli.inputs.table import Table
 from perceptron_cli.model.answers import Answer
 from perceptron_cli.show.panels import Panel, panels, with_boxes
 from perceptron_cli.show.plots.doubtful import MostDoubtful, doubt_of
-from perceptron_cli.show.plots.figures import BLUE, figure, label, name_ticks
+from perceptron_cli.show.plots.figures import BLUE, draw_picture, figure, label, name_ticks
 from perceptron_cli.show.terminal.output import Reporter
 from perceptron_cli.write.answer_writer import AnsweredBatch, AnswerWriter
 from perceptron_cli.write.model_outputs import ModelOutputs
@@ -84,9 +84,7 @@ def _captioned(answer: Answer, shown: list[Panel]) -> list[Panel]:
 
 def _draw_values(axes: Axes, values: Array) -> None:
     if values.ndim > 1:
-        axes.imshow(values, cmap="gray", vmin=0, vmax=255, interpolation="antialiased")
-        axes.set(xticks=[], yticks=[])
-        axes.spines[:].set(visible=True, color="0.7")
+        draw_picture(axes, values)
     else:
         axes.stairs(values, np.arange(len(values) + 1) + 0.5, fill=True, color=BLUE)
         axes.set(xlabel="unit", ylabel="value")

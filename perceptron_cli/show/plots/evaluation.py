@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from perceptron_cli.model.evaluation import Evaluation
 from perceptron_cli.model.model import Model
-from perceptron_cli.show.plots.figures import BLUE, ORANGE, figure, name_ticks
+from perceptron_cli.show.plots.figures import BLUE, ORANGE, draw_picture, figure, name_ticks
 from perceptron_cli.show.plots.regions import draw_regions, has_regions
 
 MOST_BARS = 20
@@ -80,9 +80,7 @@ def _output_pictures(model: Model, result: Evaluation, part: SubFigure) -> None:
         output = model.targets.for_users(sample.output[None])[0]
         pictures = sample.seen, output, model.targets.wanted[sample.label]
         for axes, picture in zip(column, pictures, strict=True):
-            axes.imshow(picture, cmap="gray", vmin=0, vmax=255, interpolation="antialiased")
-            axes.set(xticks=[], yticks=[])
-            axes.spines[:].set(visible=True, color="0.7")
+            draw_picture(axes, picture)
     for axes, caption in zip(grid[:, 0], ("input", "output", "target"), strict=True):
         axes.set_ylabel(caption, rotation=0, ha="right", va="center")
 

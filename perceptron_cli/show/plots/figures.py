@@ -13,8 +13,10 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
+from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
+from perceptron_cli.core.patterns import Array
 from perceptron_cli.files import replacing
 from perceptron_cli.write.lettering import own_font, runs
 from perceptron_cli.write.signature import SIGNATURE
@@ -130,6 +132,17 @@ def label(text: str, longest: int = 24) -> str:
         family = font_manager.FontProperties(fname=path).get_name()
         matplotlib.rcParams["font.family"] = [*matplotlib.rcParams["font.family"], family]
     return "".join(piece for piece, _ in pieces)
+
+
+def draw_picture(axes: Axes, picture: Array) -> None:
+    """Draw a grey or colour picture, in a light frame."""
+    axes.imshow(picture, cmap="gray", vmin=0, vmax=255, interpolation="antialiased")
+    axes.set(xticks=[], yticks=[])
+    axes.spines[:].set(visible=True, color="0.7")
+
+
+def whole_number_ticks(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
 
 
 def name_ticks(axes: Axes, columns: Sequence[str] | None, rows: Sequence[str] | None) -> None:

@@ -7,13 +7,19 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from perceptron_cli.core.patterns import Array, even_sample
 from perceptron_cli.model.inspection import input_effects
 from perceptron_cli.regression.ranges import COVERAGE
 from perceptron_cli.regression.regressor import Estimate, Regressor
-from perceptron_cli.show.plots.figures import BLUE, ORANGE, figure, label, name_ticks
+from perceptron_cli.show.plots.figures import (
+    BLUE,
+    ORANGE,
+    figure,
+    label,
+    name_ticks,
+    whole_number_ticks,
+)
 from perceptron_cli.write.answer_writer import EstimatedBatch, EstimateWriter
 
 MOST_POINTS = 3000
@@ -62,7 +68,7 @@ class EstimatePlot(EstimateWriter):
             axes = sheet.subplots()
             axes.errorbar(rows, values, margins, fmt="o", ecolor="0.7", elinewidth=1.5)
             axes.set(xlabel="row", ylabel=self.title, title=f"Predicted, with the {RANGE_LABEL}")
-            axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+            whole_number_ticks(axes.xaxis)
 
 
 def effects_plot(path: Path, model: Regressor) -> None:
@@ -107,4 +113,4 @@ def _learning_curve(model: Regressor, axes: Axes) -> None:
     axes.plot(np.arange(len(squared_errors)) + 1, squared_errors, marker=".")
     axes.set(xlabel="epoch", ylabel="sum of squared errors", title="Learning curve")
     axes.set_ylim(bottom=0)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    whole_number_ticks(axes.xaxis)

@@ -12,7 +12,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from perceptron_cli.core.patterns import Array
-from perceptron_cli.show.plots.figures import BLUE, GREEN, ORANGE, figure, film, label
+from perceptron_cli.show.plots.figures import (
+    BLUE,
+    GREEN,
+    ORANGE,
+    figure,
+    film,
+    label,
+    whole_number_ticks,
+)
 from perceptron_cli.show.terminal.output import formula
 from perceptron_cli.teach.margin import widest_margin
 from perceptron_cli.teach.network import Network
@@ -50,7 +58,7 @@ def _loss_curve(axes: Axes, run: Trace) -> None:
     axes.plot(range(1, len(losses) + 1), losses, marker=marker, clip_on=False)
     axes.set_ylabel("half the sum of the squared errors")
     axes.set_ylim(bottom=0)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    whole_number_ticks(axes.xaxis)
     axes.grid()
 
 

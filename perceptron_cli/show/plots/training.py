@@ -8,12 +8,11 @@ from pathlib import Path
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from perceptron_cli.core.network import Network
 from perceptron_cli.errors import counted
 from perceptron_cli.model.model import Model
-from perceptron_cli.show.plots.figures import figure, film
+from perceptron_cli.show.plots.figures import figure, film, whole_number_ticks
 from perceptron_cli.show.plots.regions import draw_regions, has_regions
 from perceptron_cli.show.terminal.models import curve_title, ending_text
 from perceptron_cli.show.terminal.output import Reporter
@@ -79,7 +78,7 @@ def _learning_curve(axes: Axes, model: Model) -> None:
     axes.set(xlabel="epoch", ylabel=curve_title(model))
     axes.set_ylim(0, max(curve) * 1.05 + 0.1)
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        whole_number_ticks(axis)
     axes.grid()
 
 

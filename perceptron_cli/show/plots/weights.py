@@ -15,7 +15,7 @@ from perceptron_cli.layers.layer import Gallery
 from perceptron_cli.layers.none import NoLayer
 from perceptron_cli.model.inspection import input_effects, input_titles
 from perceptron_cli.model.model import Model
-from perceptron_cli.show.plots.figures import figure, label, name_ticks
+from perceptron_cli.show.plots.figures import draw_picture, figure, label, name_ticks
 
 MOST_PICTURES = 40
 COLOURS = "RdBu"
@@ -110,7 +110,7 @@ def _draw_examples(model: Model, panel: SubFigure) -> None:
     pictures = [max(own, key=np.std) for own in of_each_name[:MOST_PICTURES]]
     grid = _grid(panel, "An example of each name", len(pictures), model.names)
     for axes, picture in zip(grid, pictures, strict=False):
-        axes.imshow(picture, cmap="gray", vmin=0, vmax=255, interpolation="antialiased")
+        draw_picture(axes, picture)
 
 
 def _grid(panel: SubFigure, title: str, count: int, captions: Sequence[str]) -> Array:
