@@ -17,8 +17,8 @@ from perceptron_cli.listener import Listener
 
 ROUNDS = 7  # Further rounds gain no accuracy on held-out pictures.
 RIDGE_FACTOR = 4  # Fewer examples hold the weights in place, so the ridge must be stronger.
-COMPUTED_ROWS = 1024
-SAMPLE_ROWS = 1000
+COMPUTED_ROWS = 1024  # So many rows of features are held as floats at a time.
+SAMPLE_ROWS = 1000  # The range of the features is taken from so many rows.
 HEADROOM = 1.25  # The 8-bit levels cover this multiple of the range of a sample's features.
 
 
@@ -26,26 +26,32 @@ def solve_hinge(
     problem: RidgeProblem, ridge: float, kept_back: Array, listener: Listener
 ) -> RidgeFit:
     """Fit targets of 1 and 0. The rows `kept_back` are not learned, but only scored."""
-    levels, gain, offset = _as_levels(problem.features, listener)
+    levels, gain, offset = _quantised(problem.features, listener)
     row_weights = problem.weights.copy()
     row_weights[kept_back] = 0
-    wanted = problem.targets
-    problem = RidgeProblem(Features.of(levels), wanted, row_weights)
-    equations = NormalEquations.of(problem, RIDGE_FACTOR * ridge * gain**2, listener)
-    layer = equations.layer(equations.products, problem.target_mean())
-    layer = _widen_margins(layer, equations, problem, listener)
+    quantised = RidgeProblem(Features.of(levels), problem.targets, row_weights)
 
-    count = len(kept_back)
-    leave_out = LeaveOut(
-        targets=wanted[kept_back],
-        root_weights=np.ones((count, 1)),
-        residuals=wanted[kept_back] - layer.fields(levels[kept_back]),
-        diagonal=np.ones(count),  # Leaving out a row that was not learned changes nothing.
-        blocks=lambda groups: np.tile(np.eye(groups.shape[1]), (len(groups), 1, 1)),
-    )
+    equations = NormalEquations.of(quantised, RIDGE_FACTOR * ridge * gain**2, listener)
+    layer = equations.layer(equations.products, quantised.target_mean())
+    layer = _widen_margins(layer, equations, quantised, listener)
+    leave_out = _never_learned(problem.targets[kept_back], layer.fields(levels[kept_back]))
+
+    # The layer takes gain * feature + offset, so those two are folded into its weights and bias.
     assert layer.bias is not None
     bias = layer.bias + offset * layer.weights.sum(axis=1)
     return RidgeFit(Layer(layer.weights * np.float32(gain), bias=bias), leave_out)
+
+
+def _never_learned(targets: Array, scores: Array) -> LeaveOut:
+    """Leaving out rows that were not learned changes nothing, so I - A is the identity."""
+    count = len(targets)
+    return LeaveOut(
+        targets=targets,
+        root_weights=np.ones((count, 1)),
+        residuals=targets - scores,
+        diagonal=np.ones(count),
+        blocks=lambda groups: np.tile(np.eye(groups.shape[1]), (len(groups), 1, 1)),
+    )
 
 
 def _widen_margins(
@@ -68,7 +74,7 @@ def _widen_margins(
 
 
 def _refitted(layer: Layer, equations: NormalEquations, problem: RidgeProblem) -> Layer:
-    """Return the ridge fit to the targets that this layer's scores have relaxed."""
+    """Return the ridge fit to new targets: where a score is beyond its 1 or 0, that score."""
     levels = problem.features.all()
     row_weights = (problem.weights / problem.weights.mean()).astype(np.float32)[:, None]
     # A pattern is 1 - level / 127.5. Working on the levels saves two passes over them.
@@ -76,6 +82,7 @@ def _refitted(layer: Layer, equations: NormalEquations, problem: RidgeProblem) -
     bias = layer.weights.sum(axis=1) + layer.bias
 
     def sums(part: slice) -> tuple[Array, Array]:
+        """Return T^T levels (K, F) and the sum of T (K,), for these rows' weighted targets T."""
         block = levels[part].astype(np.float32)
         scores = block @ weights + bias
         targets = np.where(problem.targets[part], np.maximum(scores, 1), np.minimum(scores, 0))
@@ -89,14 +96,15 @@ def _refitted(layer: Layer, equations: NormalEquations, problem: RidgeProblem) -
         for own_products, own_totals in threaded_map(sums, parts):
             level_products += own_products
             totals += own_totals
+    # This is H^T T for the centred patterns H = 1 - level / 127.5 - mean.
     products = np.outer(1 - equations.mean, totals) - level_products.T / MIDDLE_LEVEL
     return equations.layer(products, totals / len(levels))
 
 
-def _as_levels(features: Features, listener: Listener) -> tuple[Array, float, float]:
-    """Return the features in 8 bits, which take a quarter of the memory.
+def _quantised(features: Features, listener: Listener) -> tuple[Array, float, float]:
+    """Return the features as 8-bit levels, in a quarter of the memory, with a gain and an offset.
 
-    As patterns, the levels are gain * feature + offset. Rounding acts as a slight ridge.
+    `to_patterns` turns the levels into gain * feature + offset. Rounding acts as a slight ridge.
     """
     sample = features.sample(SAMPLE_ROWS)
     low = float(sample.min())

@@ -139,12 +139,16 @@ class LinearFit:
 
     @property
     def is_refined(self) -> bool:
-        """An album is not refined, because its limits for "unknown" suit least-squares scores."""
+        """Whether the least-squares weights are refined for the hinge loss, as for many pictures.
+
+        An album's are not, because its limits for "unknown" suit least-squares scores.
+        """
         task, features = self.task, self.rows.features
-        is_open = task.settings.ridge is None and not isinstance(task.examples, Album)
+        if task.settings.ridge is not None or isinstance(task.examples, Album):
+            return False
         fits_in_memory = len(features) * features.width <= MOST_REFINED_FEATURES
         is_large = len(task.labels) >= MANY_PICTURES and task.counts.min() >= FEWEST_OF_A_NAME
-        return is_open and isinstance(self.trial.layer, PatchLayer) and is_large and fits_in_memory
+        return isinstance(self.trial.layer, PatchLayer) and is_large and fits_in_memory
 
     def _weights(self) -> Array:
         """An augmented copy counts as much as an example, unless the names are to be balanced."""
