@@ -23,6 +23,10 @@ class Calibration(NamedTuple):
     logarithmic: float  # b
     floor: float  # A smaller s counts as this in the logarithm.
 
+    @property
+    def keeps_order(self) -> bool:
+        return self.linear >= 0 and self.logarithmic >= 0
+
     def probabilities(self, scores: Array) -> Array:
         return softmax(_terms(scores, self.floor) @ np.array([self.linear, self.logarithmic]))
 
@@ -41,11 +45,14 @@ class CalibrationProblem:
     def best(self) -> Calibration:
         """Use both terms, or else the better one alone if a factor would be negative."""
         _, both = self._fit([LINEAR_TERM, LOG_TERM])
-        if min(both) >= 0:
+        if both.keeps_order:
             return both
         fits = [self._fit([LINEAR_TERM]), self._fit([LOG_TERM])]
-        allowed = [fit for fit in fits if min(fit[1]) >= 0]
-        return min(allowed)[1] if allowed else Calibration(0.0, 0.0, self.floor)
+        allowed = [(loss, calibration) for loss, calibration in fits if calibration.keeps_order]
+        if not allowed:
+            return Calibration(0.0, 0.0, self.floor)
+        _, best = min(allowed)
+        return best
 
     def best_linear_factor(self) -> float:
         """Return a, with b held at 0. This is temperature scaling."""

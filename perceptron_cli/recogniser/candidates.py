@@ -98,8 +98,8 @@ def layers_for_rows(task: Task) -> list[LayerSpec]:
     """A line can extrapolate, kernel units follow curves, and step units follow jumps."""
     asked = task.settings.hidden_option.fixed
     if asked and asked.kind is RandomUnits:
-        widths = (RandomUnits, SmoothRandomUnits, SharpRandomUnits)
-        return [LayerSpec(width, asked.argument) for width in widths]
+        kinds = (RandomUnits, SmoothRandomUnits, SharpRandomUnits)
+        return [LayerSpec(kind, asked.argument) for kind in kinds]
     if asked:
         return [asked]
     layers = [LayerSpec(NoLayer), LayerSpec(KernelUnits)]

@@ -23,8 +23,8 @@ from perceptron_cli.recogniser.linear import LinearFit
 from perceptron_cli.recogniser.selection import FEW_GROUPS
 from perceptron_cli.recogniser.task import Step, Task
 
-# Probabilities are set from held-out examples, and only ridge regression gets those for nothing.
-# From plenty of examples, `train` simply keeps some back.
+# Probabilities are set from held-out scores, which only ridge regression gives without a new fit.
+# With at least PLENTY examples, `train` gets them by keeping about KEPT_BACK out of its training.
 PLENTY = 30_000
 KEPT_BACK = 1000
 # Otherwise extra runs are made, each without a share of the examples, until enough are scored.
@@ -66,7 +66,7 @@ class OutputUnits:
     def _by_exact_rule(self, linear: LinearFit) -> tuple[Network, Outcome, HeldOut]:
         """For examples, the exact rule is ridge regression."""
         held_out = linear.held_out
-        gain, offset = self._stretch(held_out)
+        gain, offset = self._gain_and_offset(held_out)
         network = self._activated(linear.solution.layer, gain, offset)
         outcome = Outcome(
             ridge=linear.ridge,
@@ -80,7 +80,7 @@ class OutputUnits:
     def _by_hebb_rule(self) -> tuple[Network, Outcome, HeldOut]:
         def fit(rows: Array) -> Network:
             layer = _nearest_mean(self.features, self.task.labels, rows)
-            return self._activated(layer, *self._stretch(None))
+            return self._activated(layer, *self._gain_and_offset(None))
 
         return fit(self.all_rows), Outcome(), self._extra_runs(fit)
 
@@ -138,7 +138,7 @@ class OutputUnits:
         sums = network.signals(self.features[rows]).fields
         return HeldOut(rows, self.task.labels[rows], self._scores(network, sums))
 
-    def _stretch(self, held_out: HeldOut | None) -> tuple[float, float]:
+    def _gain_and_offset(self, held_out: HeldOut | None) -> tuple[float, float]:
         """Return the gain and offset that turn linear scores into the activation's input."""
         if self.activation.sums_to_one:
             return softmax_gain(held_out, self.task), 0

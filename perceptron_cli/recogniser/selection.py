@@ -96,10 +96,8 @@ class Trial:
         self.layer: FixedLayer
         self.features: Features  # of all the examples
         for other in earlier:  # Candidates that differ only in their augmentation share the work.
-            if (other.candidate.encoding, other.candidate.layer) == (
-                candidate.encoding,
-                candidate.layer,
-            ):
+            same_encoding = other.candidate.encoding == candidate.encoding
+            if same_encoding and other.candidate.layer == candidate.layer:
                 self.layer, self.features = other.layer, other.features
                 return
         self.layer, self.features = task.features(candidate.encoding, candidate.layer)
@@ -127,12 +125,15 @@ class Trial:
     def score(self) -> Score:
         """The best score over the ridges."""
         task = self.task
-        side = min(len(task.labels), self.layer.units)
-        limits.check(side, limits.UNITS, "inputs to each unit for so many examples", "Try --size.")
+        equations = min(len(task.labels), self.layer.units)  # in the dual or the primal form
+        limits.check(
+            equations, limits.UNITS, "inputs to each unit for so many examples", "Try --size."
+        )
         features, sources = self._sample()
         names, labels = np.unique(task.labels[task.trial_rows], return_inverse=True)
         if len(names) < 2 or not task.testable.any():
-            return Score(False, 0, 0, UNTESTED_RIDGE * _variance(features))
+            ridge = UNTESTED_RIDGE * _variance(features)
+            return Score(misses_own_examples=False, loss=0, error_rate=0, ridge=ridge)
 
         weights = balancing_weights(labels) if task.balances else np.ones(len(labels))
         # A mirror image and its original share one weight.

@@ -64,7 +64,8 @@ class Task:
         self, encoding: Encoding, layer: LayerSpec | FixedLayer
     ) -> tuple[FixedLayer, Features]:
         """Build the layer if need be, and return it with its outputs for the examples."""
-        if isinstance(encoding, Faces) and isinstance(layer, FixedLayer):  # They are found already.
+        if isinstance(encoding, Faces) and isinstance(layer, FixedLayer):
+            # The features of the faces were computed when the faces were found.
             return layer, self.examples.features(encoding, layer)
         # An encoding of another size than the thumbnails is fed from the original pictures.
         needs_originals = encoding.shape[:2] != self.examples.encoding.shape[:2]
