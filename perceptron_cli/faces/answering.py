@@ -32,7 +32,11 @@ class AnsweredPhoto(NamedTuple):
 
 
 class _Seen(NamedTuple):
-    """A photo after reading. It has its `faces`, unless it is first to be tried as a `copy`."""
+    """A photo after reading.
+
+    One that resembles a memory's stored picture has a `copy`, and is searched for `faces` only if
+    the memory does not know that copy.
+    """
 
     own_size: Shape
     faces: Sequence[Face] = ()
@@ -106,6 +110,7 @@ class PhotoAnswerer:
     def _answer_faces(
         self, photos: Sequence[Photo], faces: dict[int, Sequence[Face]]
     ) -> dict[int, AnsweredPhoto]:
+        # A photo with no face gets a blank one, so that it too has a row of answers.
         pixels = [[face.pixels for face in own] or [BLANK_FACE] for own in faces.values()]
         answers = self.model.answer_faces(np.concatenate(pixels), self.listener)
         results = {}
@@ -127,6 +132,9 @@ def _resembles(memory: FaceMemory, view: View) -> bool:
 
 def _for_no_face(answers: Answers) -> Answers:
     """No policy names a photo with no face, since any name would be arbitrary."""
-    no = np.zeros(1, bool)
-    scores = np.zeros_like(answers.scores)
-    return answers._replace(scores=scores, known=no, second_look=no, probabilities=None)
+    return answers._replace(
+        scores=np.zeros_like(answers.scores),
+        known=np.array([False]),
+        second_look=np.array([False]),
+        probabilities=None,
+    )

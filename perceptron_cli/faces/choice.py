@@ -17,6 +17,13 @@ class Choice(NamedTuple):
     in_doubt: bool
 
 
+class _Merit(NamedTuple):
+    """How likely a face is to be the one meant. Merits compare field by field."""
+
+    is_unclaimed: bool  # It is not the usual face of another name.
+    sightings: int  # the number of the name's other photos that show it
+
+
 def choose_faces(photos: Sequence[StoredFaces], labels: Array) -> list[Choice | None]:
     """Choose among each photo's faces, which are largest first. A photo with none gets None.
 
@@ -31,12 +38,15 @@ def choose_faces(photos: Sequence[StoredFaces], labels: Array) -> list[Choice | 
             continue
         other_names = np.delete(usual_faces, labels[row], axis=0)
         limit = least_cosine_among(len(usual_faces))
-        is_free = np.count_nonzero(photo.features @ other_names.T > limit, axis=1) == 0
+        is_claimed = (photo.features @ other_names.T > limit).any(axis=1)
         sightings = np.zeros(len(photo.features), int)
         for other in np.flatnonzero(labels == labels[row]).tolist():
             if other != row:
                 sightings += (photo.features @ photos[other].features.T > SAME_PERSON).any(axis=1)
-        choices.append(_best(list(zip(is_free, sightings, strict=True)), photo.boxes))
+        merits = [
+            _Merit(not claimed, count) for claimed, count in zip(is_claimed, sightings, strict=True)
+        ]
+        choices.append(_best(merits, photo.boxes))
     return choices
 
 
@@ -49,7 +59,8 @@ def _usual_faces(photos: Sequence[StoredFaces], labels: Array) -> Array:
     return unit_rows(sums)
 
 
-def _best(merits: list[tuple[bool, int]], boxes: Array) -> Choice:
+def _best(merits: list[_Merit], boxes: Array) -> Choice:
+    """Take the largest face of those with the highest merit."""
     largest, *rivals = [face for face, merit in enumerate(merits) if merit == max(merits)]
     areas = boxes[:, 2] * boxes[:, 3]
     return Choice(largest, in_doubt=bool((areas[rivals] > RIVAL_AREA * areas[largest]).any()))

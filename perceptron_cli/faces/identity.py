@@ -49,5 +49,5 @@ def each_name_is_one_person(faces: StoredFaces, labels: Array) -> bool:
     is_only_photo = np.isinf(cosines.own_mean)
     is_like_its_name = is_only_photo | (cosines.own_mean > LEAST_MEAN_COSINE)
     limit = np.maximum(least_cosine_among(len(labels)), cosines.own_nearest - KIN_MARGIN)
-    is_shared = ~is_only_photo & (cosines.other_nearest > limit)
-    return bool(is_like_its_name.mean() >= MOST_FACES > is_shared.mean())
+    is_under_two_names = ~is_only_photo & (cosines.other_nearest > limit)
+    return bool(is_like_its_name.mean() >= MOST_FACES and is_under_two_names.mean() < MOST_FACES)

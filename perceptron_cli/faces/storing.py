@@ -56,7 +56,7 @@ class FaceSearch:
         rows = np.linspace(0, count - 1, min(count, SAMPLED_PHOTOS)).round().astype(int).tolist()
         self._sample = dict(zip(rows, self._found_in(rows), strict=True))
         clear = [any(map(_is_clear, found.faces)) for found in self._sample.values()]
-        return 3 * sum(clear) >= len(rows)
+        return sum(clear) >= len(rows) / 3
 
     def all_faces(self) -> list[StoredFaces]:
         """Return, for each photo, all its faces."""
@@ -65,7 +65,7 @@ class FaceSearch:
         of_each_photo = []
         rows = range(len(self._photos))
         for part in blocks(len(rows), 1, PHOTOS_AT_ONCE):
-            of_each_photo += _described(self._found_in(rows[part]), layer)
+            of_each_photo += _with_features(self._found_in(rows[part]), layer)
             self.listener.progress("Finding faces", len(of_each_photo), len(rows))
         return of_each_photo
 
@@ -94,7 +94,8 @@ def with_faces_if_most_have_one(data: Dataset, listener: Listener) -> Dataset:
             "few new photos of them will be named until you store them again with those weights."
         )
         return data
-    if 2 * sum(len(own.boxes) > 0 for own in all_faces) <= len(all_faces):
+    photos_with_a_face = sum(len(faces.boxes) > 0 for faces in all_faces)
+    if photos_with_a_face <= len(all_faces) / 2:
         return data
     return _with_chosen(data, all_faces, None, listener)
 
@@ -115,7 +116,7 @@ def _is_clear(face: Face) -> bool:
     return face.box.width >= CLEAR_WIDTH and face.score >= CLEAR_SCORE
 
 
-def _described(photos: Sequence[Found], layer: FaceLayer) -> list[StoredFaces]:
+def _with_features(photos: Sequence[Found], layer: FaceLayer) -> list[StoredFaces]:
     """Return each photo's faces with their features. Those of all the photos are run together."""
     pixels = np.array([face.pixels for found in photos for face in found.faces])
     features = np.zeros((0, FACE_FEATURES), np.float32)
@@ -123,9 +124,14 @@ def _described(photos: Sequence[Found], layer: FaceLayer) -> list[StoredFaces]:
     if len(pixels):
         features = layer.run(pixels)
         portraits = resized(pixels, (PORTRAIT_SIDE, PORTRAIT_SIDE))
-    ends = np.cumsum([len(found.faces) for found in photos])[:-1]
-    boxes = [found.boxes for found in photos]
-    return list(map(StoredFaces, np.split(features, ends), boxes, np.split(portraits, ends)))
+
+    of_each_photo = []
+    start = 0
+    for found in photos:
+        rows = slice(start, start + len(found.faces))
+        of_each_photo.append(StoredFaces(features[rows], found.boxes, portraits[rows]))
+        start = rows.stop
+    return of_each_photo
 
 
 def _with_chosen(

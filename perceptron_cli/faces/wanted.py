@@ -13,7 +13,8 @@ from perceptron_cli.layers.kinds import LayerSpec
 from perceptron_cli.listener import Listener
 from perceptron_cli.model.settings import Settings
 
-SMALL_GREY_PIXELS = 65_536  # Grey photos up to this size are the textbook's case, and stay so.
+# Grey photos up to this size are the textbook's example, so they are stored as whole pictures.
+SMALL_GREY_PIXELS = 65_536
 
 
 def with_wanted_faces(data: Dataset, settings: Settings, listener: Listener) -> Dataset:

@@ -90,9 +90,9 @@ class Model(ABC):
     def stored_portraits(self) -> Array:
         """Return a small picture of each stored input: its face, if the model goes by faces."""
         assert self.data is not None
-        return (
-            self.data.faces.portraits if self.finds_faces and self.data.faces else self.data.values
-        )
+        if self.finds_faces and self.data.faces:
+            return self.data.faces.portraits
+        return self.data.values
 
     def answer_faces(self, faces: Array, listener: Listener) -> Answers:
         """Return the answers for straightened faces."""
