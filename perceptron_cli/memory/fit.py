@@ -114,7 +114,7 @@ def _choose_encoding(pairs: Pairs, settings: Settings, listener: Listener) -> En
 def _build_layer(inputs: Array, settings: Settings) -> FixedLayer:
     """The textbook's network has no hidden layer, so a memory gets one only if the user asks."""
     layer = settings.hidden_option.fixed
-    if layer is None or layer.kind is FaceLayer:  # Faces serve the second look, and not W.
+    if layer is None or layer.kind is FaceLayer:  # Only the second look uses the faces layer.
         layer = LayerSpec(NoLayer)
     layer.check_takes(inputs.shape[1:])
     return layer.kind.build(inputs, layer.argument, settings.seed)

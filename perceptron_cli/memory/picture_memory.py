@@ -48,14 +48,16 @@ class PictureMemory(Memory):
     def reconsider(self, answers: Answers, listener: Listener) -> Answers:
         """Know a copy of a stored picture. Repair any other cue, and failing that look again."""
         copies = self._are_copies(answers)
-        vouched_for = answers.known if self.novelty_detector else False
-        answers = answers._replace(known=copies | vouched_for)
+        # Without a novelty detector, one pass calls every cue known, which is no evidence.
+        known = copies | answers.known if self.novelty_detector else copies
+        answers = answers._replace(known=known)
         if not copies.all():
             answers = self._repair(answers, np.flatnonzero(~copies))
         if not answers.known.all():
             answers = self.look_again(answers, np.flatnonzero(~answers.known), listener)
 
         recoloured = self._are_recoloured(answers)
+        # Only a true copy may score 1, so the scores of any other cue are scaled to stay below it.
         highest = np.maximum(answers.scores.max(axis=1), NEARLY_ONE)
         factors = np.where(copies & ~recoloured, 1, NEARLY_ONE / highest)
         return answers._replace(
@@ -69,8 +71,12 @@ class PictureMemory(Memory):
 
     def _repair(self, answers: Answers, rows: Array) -> Answers:
         repairs = self.repairs_of(answers.cues[rows])
-        pictures, changed, matches, explained, leads = map(np.array, zip(*repairs, strict=True))
-        if self.encoding.in_colour:
+        pictures = np.array([repair.picture for repair in repairs])
+        changed = np.array([repair.changed for repair in repairs])
+        matches = np.array([repair.stored for repair in repairs])
+        explained = np.array([repair.explained for repair in repairs])
+        leads = np.array([repair.lead for repair in repairs])
+        if self.encoding.in_colour:  # The three planes lie side by side, and become channels again.
             pictures = np.stack(np.split(pictures, 3, axis=2), axis=3)
 
         again = self._ask_network(pictures, matches, explained)
@@ -99,9 +105,8 @@ class PictureMemory(Memory):
 
     def look_again(self, answers: Answers, rows: Array, listener: Listener) -> Answers:
         """Answer these rows with the stored pictures that the second look finds."""
-        return answers.revised(
-            rows, self.answers_by_look(self.second_look(listener).look(answers.cues[rows]))
-        )
+        look = self.second_look(listener).look(answers.cues[rows])
+        return answers.revised(rows, self.answers_by_look(look))
 
     def answers_by_look(self, look: "Look") -> Answers:
         """Give the network the stored pictures that the second look found."""

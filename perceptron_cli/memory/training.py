@@ -27,11 +27,14 @@ class PairTraining(Training):
     def default_epochs(self) -> int:
         pairs = len(self.labels)
         if self.is_one_threshold_layer:
-            epochs = THRESHOLD_STEPS // pairs * min(pairs, FEW_PAIRS) // pairs
+            epochs = THRESHOLD_STEPS // pairs
+            if pairs > FEW_PAIRS:
+                epochs = epochs * FEW_PAIRS // pairs
         else:
             epochs = min(OTHER_STEPS // pairs, MOST_OTHER_EPOCHS)
         affordable = MOST_MULTIPLICATIONS // (pairs * self._multiplications_per_step())
-        return max(LEAST_EPOCHS, min(max(epochs, USUAL_EPOCHS), affordable))
+        wanted = max(epochs, USUAL_EPOCHS)
+        return max(LEAST_EPOCHS, min(wanted, affordable))
 
     def _multiplications_per_step(self) -> int:
         inputs, outputs = self.features.width, self.coded_targets.shape[1]
@@ -49,7 +52,8 @@ class PairTraining(Training):
             safe_rate = textbook_rate
         else:
             parts = (to_patterns(inputs[part]) for part in blocks(len(inputs), inputs[0].size))
-            safe_rate = 1 / (max(float(squared_lengths(part).max()) for part in parts) or 1)
+            largest_square = max(float(squared_lengths(part).max()) for part in parts)
+            safe_rate = 1 / (largest_square or 1)
         default_rate = textbook_rate if textbook_rate < 2 * safe_rate else safe_rate
         rate = self.settings.rate or default_rate
         return PairLearner(inputs, self.coded_targets, self.activation, rate, start), safe_rate

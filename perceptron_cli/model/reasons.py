@@ -25,9 +25,11 @@ class Reason(NamedTuple):
 
 def in_words(because: Sequence[Reason]) -> str:
     """Return the strongest few reasons, as in "skin red (+0.31); weight 170 (-0.2)"."""
-    strongest = because[:WORDED_REASONS]
-    effects = (float(f"{reason.effect:.3g}") for reason in strongest)  # 14000, and not 1.4e+04
-    return "; ".join(map("{} ({:+g})".format, strongest, effects))
+    phrases = []
+    for reason in because[:WORDED_REASONS]:
+        effect = float(f"{reason.effect:.3g}")  # Rounding first gives 14000, and not 1.4e+04.
+        phrases.append(f"{reason} ({effect:+g})")
+    return "; ".join(phrases)
 
 
 def reasons(table: Table, values: Array, output: Callable[[Array], Array]) -> list[list[Reason]]:

@@ -103,7 +103,9 @@ class Training(ABC):
         """Say whether a run that gets stuck begins again. --epochs or --steps allows one run."""
         if not self.hidden_widths or self.settings.epochs or self.settings.steps:
             return False
-        return len(self.rows) <= MOST_RESTARTED_ROWS and self._weights <= MOST_RESTARTED_WEIGHTS
+        return (
+            len(self.rows) <= MOST_RESTARTED_ROWS and self._weight_count <= MOST_RESTARTED_WEIGHTS
+        )
 
     @property
     def _widths(self) -> list[int]:
@@ -111,14 +113,13 @@ class Training(ABC):
         return [self.features.width, *self.hidden_widths, self.coded_targets.shape[1]]
 
     @property
-    def _weights(self) -> int:
+    def _weight_count(self) -> int:
         return sum(inputs * units for inputs, units in pairwise(self._widths))
 
     def _attempt(self, start: Model | None, attempt: int) -> tuple[Learner, TrainingRecord]:
         epoch_size = len(self.rows)
-        planned = self.settings.steps or epoch_size * (
-            self.settings.epochs or self.default_epochs()
-        )
+        epochs = self.settings.epochs or self.default_epochs()
+        planned = self.settings.steps or epochs * epoch_size
         if self.hidden_widths:
             learner, safe_rate = self._backpropagation(start, planned, attempt)
         else:
@@ -135,10 +136,11 @@ class Training(ABC):
             order = self._order(epoch)[already_shown:][: last_step - steps]
             mistakes = self._learn(learner, order, safe_rate)
             steps += len(order)
+            is_last = steps == last_step
             if len(order) == epoch_size and not mistakes and self.has_learned(learner):
                 ending = "converged"
             elif self.is_one_threshold_layer and self.is_proved_impossible(
-                learner, epoch + 1, steps == last_step
+                learner, epoch + 1, is_last
             ):
                 ending = "not_separable"
 
@@ -177,7 +179,8 @@ class Training(ABC):
         # Where the theory expects divergence, a smaller error is evidence enough of it.
         is_expected = not self.hidden_widths and learner.rate > 2 * safe_rate
         target_size = 1 + float(np.abs(self.coded_targets).max())
-        if not errors.max() < (10 if is_expected else 1000) * target_size:  # NaN counts too.
+        largest_sane_error = (10 if is_expected else 1000) * target_size
+        if not errors.max() < largest_sane_error:  # NaN counts too.
             raise InputError(
                 f"Learning diverges at a rate of {learner.rate:g}. --rate {safe_rate:.2g} is safe."
             )
@@ -200,7 +203,7 @@ class Training(ABC):
         """Return the learner, and a rate to suggest if it diverges."""
         inputs = Centred(self.features, self.listener)
         widths = self._widths
-        limits.check(self._weights, limits.DENSE_WEIGHTS, "weights for --hidden")
+        limits.check(self._weight_count, limits.DENSE_WEIGHTS, "weights for --hidden")
         if start is None:
             rng = np.random.default_rng([self.settings.seed, 0, attempt])
             hidden = self.hidden_activation()
