@@ -338,8 +338,10 @@ def _read(source: Source, like: Model | Dataset | None, listener: Listener) -> D
     encoding, names = (like.encoding, like.names) if like else (None, ())
     with as_input_error():
         data = read_dataset(source, encoding, names, listener)
-    if like and not (like.finds_faces if isinstance(like, Model) else like.faces):
-        _note_resizing(data, listener)
+    if like:
+        goes_by_faces = like.finds_faces if isinstance(like, Model) else like.faces is not None
+        if not goes_by_faces:
+            _note_resizing(data, listener)
     return data
 
 

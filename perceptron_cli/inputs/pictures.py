@@ -41,7 +41,9 @@ class Pictures(Encoding):
 
     @property
     def description(self) -> str:
-        tones = "black and white" if self.binarize else "colour" if self.in_colour else "grey"
+        tones = "colour" if self.in_colour else "grey"
+        if self.binarize:
+            tones = "black and white"
         return f"{self.shape[1]}x{self.shape[0]} {tones} pixels"
 
     def variant(self, size: Shape, *, colour: bool) -> "Pictures":

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -19,8 +19,10 @@ from perceptron_cli.saved import Json, Saved, need
 FARTHEST = 1e6  # An input is clipped at so many standard deviations, so float32 cannot overflow.
 # A stored value is at most so many scales from the mean, so that a rare one cannot dwarf the rest.
 FARTHEST_STORED = 10
-LONG_TAIL = 12  # median deviations of a column's distinct values. A bell curve ends at about 5.
-KNOTS = 33
+# A column has a long tail if its distinct values reach this many median absolute deviations from
+# their median. A bell curve ends at about 5.
+LONG_TAIL = 12
+KNOTS = 33  # Such a column is ranked by so many quantiles, of a sample of KNOT_SAMPLE rows.
 KNOT_SAMPLE = 2000
 FEWEST_GAPS = 2  # With so many gaps, a column gets an input for "missing".
 CACHED_NUMBERS = 2**18
@@ -111,11 +113,7 @@ class Table(Encoding):
     def fitted(cls, values: Array, heading: Heading | None = None) -> "Table":
         """Return the encoding that standardises these values."""
         columns = _columns(heading, values.shape[1])
-        gaps = (
-            np.isnan(values).sum(axis=0) if values.dtype.kind == "f" else np.zeros(values.shape[1])
-        )
-        spans = value_spans(columns)
-        with_gaps = [at for at, span in enumerate(spans) if gaps[span.start] >= FEWEST_GAPS]
+        with_gaps = _columns_with_gaps(values, columns)
         input_map = InputMap.of(columns, with_gaps)
         mean, scale = np.zeros((2, len(input_map.names)))
         knots = {}
@@ -187,7 +185,8 @@ class Table(Encoding):
     @classmethod
     def restored(cls, saved: Saved, shape: Shape) -> Self:
         (inputs,) = shape
-        fields: dict[str, Any] = {key: saved.floats(key, inputs) for key in ("mean", "scale")}
+        mean = saved.floats("mean", inputs)
+        scale = saved.floats("scale", inputs)
         heading = Heading.restored(saved)
         with_gaps = saved.each("with_gaps", int)
         value_count = value_spans(_columns(heading, inputs - len(with_gaps)))[-1].stop
@@ -199,10 +198,11 @@ class Table(Encoding):
         table = cls(
             heading=heading,
             with_gaps=with_gaps,
+            mean=mean,
+            scale=scale,
             knots=knots,
             ranges=saved.floats("ranges", 2, value_count) if saved.has("ranges") else None,
             sizes=StoredSizes.restored(saved.part("sizes"), value_count),
-            **fields,
         )
         need(len(table.input_map.names) == inputs, "columns")
         return table
@@ -212,6 +212,13 @@ def _columns(heading: Heading | None, array_width: int) -> Sequence[Column]:
     if heading:
         return heading.columns
     return [NumberColumn(str(position), position) for position in range(array_width)]
+
+
+def _columns_with_gaps(values: Array, columns: Sequence[Column]) -> list[int]:
+    if values.dtype.kind != "f":  # Only floats can be NaN.
+        return []
+    gaps = np.isnan(values).sum(axis=0)
+    return [at for at, span in enumerate(value_spans(columns)) if gaps[span.start] >= FEWEST_GAPS]
 
 
 def _measures(column: Array) -> tuple[float, float, Array | None]:

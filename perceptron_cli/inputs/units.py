@@ -48,8 +48,10 @@ class StoredSizes(NamedTuple):
             for column, span in zip(columns, value_spans(columns), strict=True):
                 at = span.start
                 if isinstance(column, NumberColumn) and (is_small[at] or is_large[at]):
-                    bound = f"at least {self.smallest[at]:.4g}"
-                    bound = bound if is_small[at] else f"at most {self.largest[at]:.4g}"
+                    if is_small[at]:
+                        bound = f"at least {self.smallest[at]:.4g}"
+                    else:
+                        bound = f"at most {self.largest[at]:.4g}"
                     raise InputError(
                         f"{file} has {column.name} on another scale than the model: its values are "
                         f"about {typical[at]:.4g}, but in the training data they were {bound}. "

@@ -35,13 +35,13 @@ SAVED_KINDS: dict[str, type[FixedLayer]] = {
 COUNT = r"[1-9][0-9]{0,17}"
 # The values of --hidden that ask for each kind. The group, if any, is the layer's argument.
 PATTERNS: dict[str, type[FixedLayer]] = {
-    "none()": NoLayer,
+    "none": NoLayer,
     f"patches(?::({COUNT}))?": PatchLayer,
     f"({COUNT})": RandomUnits,
-    "steps()": StepUnits,
-    "kernel()": KernelUnits,
-    "manhattan()": ManhattanUnits,
-    "faces()": FaceLayer,
+    "steps": StepUnits,
+    "kernel": KernelUnits,
+    "manhattan": ManhattanUnits,
+    "faces": FaceLayer,
     "(?s)pretrained(?::(.+))?": PretrainedLayer,
 }
 
@@ -89,7 +89,7 @@ def parse_hidden(text: str, *, learns: bool) -> HiddenOption:
             )
     for pattern, kind in PATTERNS.items():
         if match := re.fullmatch(pattern, text):
-            return HiddenOption(LayerSpec(kind, match[1] or ""))
+            return HiddenOption(LayerSpec(kind, match[1] if match.lastindex else ""))
     raise InputError(
         f"--hidden {text} is not a kind of hidden layer. Give auto, none, patches, patches:256, "
         "steps, kernel, manhattan, faces, pretrained, or numbers of units such as 100 or 200,50."

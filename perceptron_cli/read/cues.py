@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from perceptron_cli.read.tables.sheet import Sheet
 
 BATCH_PIXELS = 2_000_000
+SNIFFED_BYTES = 99  # So much of a file is enough to tell text from a picture.
 NOTABLE_STRETCH = 1.15  # A picture's ratio of width to height changes by more than this factor.
 
 
@@ -55,21 +56,22 @@ def read_cues(
     encoding = model.encoding
     pictures = encoding if isinstance(encoding, Pictures) else None
 
-    def is_picture_file(source: Given) -> bool:
-        return bool(SUFFIXES.search(path := called(source, ""))) and os.path.isfile(path)
-
-    for picture_run, group in groupby(sources, is_picture_file):
-        if pictures and picture_run:
+    for are_picture_files, group in groupby(sources, _is_picture_file):
+        if pictures and are_picture_files:
             yield from _picture_cues(list(map(str, group)), pictures, listener)
             continue
         for source in group:
             try:
-                if pictures and is_folder(path := called(source, "")):
-                    yield from _picture_cues(cue_files(path, listener), pictures, listener)
+                if pictures and isinstance(source, str) and is_folder(source):
+                    yield from _picture_cues(cue_files(source, listener), pictures, listener)
                 else:
                     yield _other_cues(source, model, options, listener)
             except (InputError, OSError) as error:
                 yield BadCue(called(source, "array"), describe(error))
+
+
+def _is_picture_file(source: Given) -> bool:
+    return isinstance(source, str) and bool(SUFFIXES.search(source)) and os.path.isfile(source)
 
 
 def _picture_cues(
@@ -104,9 +106,10 @@ def _other_cues(source: Given, model: Model, options: TableOptions, listener: Li
     """Read an array, a table, or a picture that its name does not show to be one."""
     encoding = model.encoding
     name = called(source, "table" if isinstance(source, Frame) else "array")
-    if is_folder(called(source, "")):
+    if isinstance(source, str) and is_folder(source):
         raise InputError(f"{name} is a folder, and this model takes rows of numbers or a table.")
-    if not isinstance(data := loaded(source), Tabular):
+    data = loaded(source)
+    if not isinstance(data, Tabular):
         if isinstance(source, str) and encoding.heading and isinstance(encoding, Table):
             raise InputError(
                 f"This model was made from a table, and {name} is an array. Give a table with the "
@@ -131,5 +134,8 @@ def _other_cues(source: Given, model: Model, options: TableOptions, listener: Li
 
 def _is_picture(data: bytes, name: str, encoding: Pictures) -> bool:
     """It is, unless it is named as a table, or is text for a model whose pictures were rows."""
-    rows = encoding.heading and data[:99].isascii() and b"," in data[:99]
-    return not (TABLES.search(name) or rows)
+    if TABLES.search(name):
+        return False
+    start = data[:SNIFFED_BYTES]
+    looks_like_csv = start.isascii() and b"," in start
+    return not (encoding.heading and looks_like_csv)

@@ -31,7 +31,7 @@ def read_dataset(
             raise InputError(f"{path} does not exist.")
     if source.name is not None or _are_picture_files(inputs):
         data = read_folders(source, encoding, known, listener)
-    elif is_folder(called(source.targets, "")):
+    elif isinstance(source.targets, str) and is_folder(source.targets):
         raise InputError(
             f"{source.targets} is a folder, but cards (target pictures) go only with folders of "
             "pictures. Give TARGETS as a table or an array, or leave it out."
@@ -45,13 +45,19 @@ def read_dataset(
     if encoding:
         encoding.check_units(data.values, name)
     if source.shape or source.binarize:
-        if not isinstance(pictures := data.encoding, Pictures):
-            raise InputError(f"--size and --binarize are for pictures, and {name} holds numbers.")
-        if source.shape not in (None, pictures.shape[:2]) or source.binarize > pictures.binarize:
-            raise InputError(
-                "--resume keeps the --size and --binarize of the model, so leave them out."
-            )
+        _check_picture_options(source, data.encoding, name)
     return data
+
+
+def _check_picture_options(source: Source, encoding: Encoding, name: str) -> None:
+    """Refuse a --size or a --binarize that the data were not read with."""
+    if not isinstance(encoding, Pictures):
+        raise InputError(f"--size and --binarize are for pictures, and {name} holds numbers.")
+    has_other_size = source.shape not in (None, encoding.size)
+    if has_other_size or (source.binarize and not encoding.binarize):
+        raise InputError(
+            "--resume keeps the --size and --binarize of the model, so leave them out."
+        )
 
 
 def _from_array(

@@ -35,10 +35,9 @@ class TableOptions(NamedTuple):
 
     def refuse(self, name: str) -> None:
         """Refuse any of these options for what is not a table."""
-        if given := [
-            option for option, value in self._asdict().items() if value and option != "task"
-        ]:
-            raise InputError(f"--{given[0]} is for tables, and {name} is not one.")
+        for option, value in self._asdict().items():
+            if value and option != "task":
+                raise InputError(f"--{option} is for tables, and {name} is not one.")
 
 
 def table_options(

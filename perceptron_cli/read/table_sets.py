@@ -46,9 +46,9 @@ def from_table(
     """Read a table for a model with this encoding and these names, or else for a new model."""
     stored = encoding.heading if encoding else None
     sheet = open_sheet(raw, called(source.inputs, "inputs"), source.table, stored, listener)
+    given: Text | ToPredict | Array  # the labels, the numbers to predict, or a memory's targets
     if source.targets is None:
-        label, targets = _own_targets(sheet, source.table, stored, known, listener)
-        given: Text | ToPredict | Array = targets
+        label, given = _own_targets(sheet, source.table, stored, known, listener)
     else:
         label, given = None, _given_targets(sheet, source, known, listener)
     if not isinstance(given, np.ndarray):
@@ -99,9 +99,8 @@ def _own_targets(
     else:
         position = _new_label_position(sheet, options, listener)
     column = sheet.column(position)
-    targets = read_label_column(
-        column, options.task or ("classification" if known else None), known
-    )
+    task = options.task or ("classification" if known else None)
+    targets = read_label_column(column, task, known)
     if not known and isinstance(targets, Distinct):
         check_labels(targets, column, options.task, listener)
     return Column(column.title, position), targets

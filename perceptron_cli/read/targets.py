@@ -31,7 +31,15 @@ def read_targets(
     if isinstance(inputs, np.ndarray):
         source.table.refuse(called(source.inputs, "inputs"))
     task = source.table.task
-    is_open = task is None and not known and targets.ndim == 1 and targets.dtype.kind == "f"
-    if task == "regression" or (is_open and (targets % 1 > 0).any() and look_measured(targets)):
+    may_guess_task = task is None and not known
+    if task == "regression" or (may_guess_task and _are_measurements(targets)):
         return to_predict(targets, called(source.targets, "targets"))
     return targets
+
+
+def _are_measurements(targets: Array) -> bool:
+    """An array of whole numbers is always taken for labels."""
+    if targets.ndim != 1 or targets.dtype.kind != "f":
+        return False
+    has_fractions = bool((targets % 1 > 0).any())
+    return has_fractions and look_measured(targets)
