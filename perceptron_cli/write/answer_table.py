@@ -93,8 +93,10 @@ class AnswerTable(_Table[AnsweredBatch, Answer]):
         if self.outputs.are_listed:
             self.output_rows += self.outputs.listed(batch.arrays)
         if self.probability_names:
-            given = batch.arrays.probabilities  # A photo with no face has none.
-            self.probabilities.append(np.nan * batch.arrays.scores if given is None else given)
+            probabilities = batch.arrays.probabilities
+            if probabilities is None:  # A photo with no face has none.
+                probabilities = np.full(batch.arrays.scores.shape, np.nan)
+            self.probabilities.append(probabilities)
 
     def cue_columns(self, results: list[Answer], file: TableFormat) -> Columns:
         columns = {"score": _four_decimals((answer.score for answer in results), file)}

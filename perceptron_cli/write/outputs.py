@@ -132,9 +132,8 @@ class PictureFolder(AnswerWriter):
         batch = batch.one_for_each_cue()
         for row, answer in enumerate(batch.answers):
             if answer.name is not None:
-                _save_picture(
-                    self._claim_path(answer.origin), self.outputs.shown(batch.arrays, row)
-                )
+                path = self._claim_path(answer.origin)
+                _save_picture(path, self.outputs.shown(batch.arrays, row))
 
     def _claim_path(self, origin: Origin) -> Path:
         """Return a path in the folder that is named after the cue, and numbered if need be."""

@@ -51,7 +51,7 @@ def _ends_in_answers(rows: Iterator[list[str]]) -> bool:
     """Say whether the last columns are headed and filled as `recall` does it."""
     # Any lines of text above the header have these cells empty.
     header = next((row for row in rows if any(row[-2:])), [])
-    while header and FURTHER_TITLE.fullmatch(header[-1]) and not _is_own_pair(header):
+    while header and FURTHER_TITLE.fullmatch(header[-1]) and not _ends_in_answer_titles(header):
         header = header[:-1]
     titles = _unnumbered(header[1:])
     if titles[-3:] == ESTIMATE_TITLES:
@@ -73,7 +73,7 @@ def _is_centred_range(cells: list[str]) -> bool:
     return math.isclose(value - low, high - value, rel_tol=RANGE_TOLERANCE)
 
 
-def _is_own_pair(header: list[str]) -> bool:
+def _ends_in_answer_titles(header: list[str]) -> bool:
     return _unnumbered(header[-2:]) == ANSWER_TITLES
 
 

@@ -78,10 +78,7 @@ def restored(saved: Saved) -> Model:
     encoding = _encoding(saved.part("encoding"))
     need(isinstance(encoding, Pictures) or not issubclass(model_type, PictureMemory), "encoding")
     fixed, network = _layers(saved.parts("layers"), encoding)
-    coding = Coding(
-        saved.part("coding").get("scale", float), saved.part("coding").get("offset", float)
-    )
-    need(coding.scale > 0, "coding")
+    coding = _coding(saved.part("coding"))
 
     parts: dict[str, Any] = {}
     if saved.has("novelty"):
@@ -189,9 +186,8 @@ def _derived(saved: Saved, model_layer: FixedLayer, count: int) -> Derived:
     assert isinstance(encoding, Pictures), "bad derived"
     layer = _fixed(saved.part("layer"), encoding)
     rows = saved.array("rows", count, None)
-    need(
-        rows.shape[1:] == (encoding.shape if isinstance(layer, NoLayer) else (layer.units,)), "rows"
-    )
+    row_shape = encoding.shape if isinstance(layer, NoLayer) else (layer.units,)
+    need(rows.shape[1:] == row_shape, "rows")
     # Where the model has the same layer, one object serves both, and loads its weights once.
     is_shared = layer.kind == model_layer.kind and not isinstance(layer, NoLayer)
     return Derived(encoding, model_layer if is_shared else layer, rows)
@@ -248,10 +244,18 @@ def _layer(saved: Saved, width: int) -> Layer:
 
 def _layers(parts: list[Saved], encoding: Encoding) -> tuple[FixedLayer, Network]:
     fixed = _fixed(parts.pop(0), encoding) if parts[0].has("kind") else NoLayer(encoding.shape)
-    layers: list[Layer] = []
+    layers = []
+    width = fixed.units
     for part in parts:
-        layers.append(_layer(part, layers[-1].shape[0] if layers else fixed.units))
-    return fixed, Network(layers[-1], tuple(layers[:-1]))
+        layers.append(_layer(part, width))
+        width, _ = layers[-1].shape
+    return fixed, Network(output=layers[-1], hidden=tuple(layers[:-1]))
+
+
+def _coding(saved: Saved) -> Coding:
+    coding = Coding(scale=saved.get("scale", float), offset=saved.get("offset", float))
+    need(coding.scale > 0, "coding")
+    return coding
 
 
 def _targets(saved: Saved, output: Layer, names: int, is_memory: bool) -> Targets:
@@ -301,7 +305,7 @@ def _detector(saved: Saved, names: int, fixed: FixedLayer) -> Any:
     )
 
 
-def _calibration(saved: Saved) -> Any:
+def _calibration(saved: Saved) -> Calibration:
     calibration = Calibration(*(saved.get(key, float) for key in Calibration._fields))
     need(min(calibration) >= 0 and max(calibration) < LARGEST_FACTOR, "calibration")
     need(calibration.floor > 0, "calibration")

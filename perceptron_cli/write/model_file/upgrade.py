@@ -23,9 +23,8 @@ from perceptron_cli.write.model_file.earlier_kinds import (
 )
 
 FIRST_YEAR = 1969  # A year of two digits was one of the hundred from this one on.
-STORED_DEVIATIONS = (
-    3  # The stored values were not kept, so they are taken to have reached this far.
-)
+# The stored values were not kept, so they are taken to lie within so many standard deviations.
+STORED_DEVIATIONS = 3
 
 
 def upgrade(saved: Saved, version: int) -> None:

@@ -101,19 +101,20 @@ class Version2Look(SecondLook):
         scores = leave_out.held_out(self.groups[sources])[tested]
         best = scores.argmax(axis=1)
         own_group = self.groups[tested, None] == self.groups[sources]
-        distances = prototypes.distances(features[tested], best, own_group) if len(best) else best
-        known = Cues(
-            labels[tested], best, distances, Version2Detector.doubts(distances, scores, best)
-        )
+        distances = prototypes.distances(features[tested], best, excluded=own_group)
+        doubts = Version2Detector.doubts(distances, scores, best)
+        known = Cues(labels[tested], best, distances, doubts)
         # and for a stranger while its name is.
-        mark = 0.0
+        near_stranger = 0.0
         if len(sizes) > 1:
             scores = leave_out.held_out(labels)[:count]
             best = np.where(targets[:count], -np.inf, scores).argmax(axis=1)
             distances = prototypes.distances(features[:count], best)
-            mark = quantile(Version2Detector.doubts(distances, scores, best), 0.025)
+            near_stranger = quantile(Version2Detector.doubts(distances, scores, best), 0.025)
 
-        limits = [_limits(name, self.counts, prior, known, mark) for name in range(len(sizes))]
+        limits = [
+            _limits(name, self.counts, prior, known, near_stranger) for name in range(len(sizes))
+        ]
         distance_limits, doubt_limits = np.array(limits).T
         return Version2Detector(
             scorer=scorer,
@@ -139,16 +140,21 @@ class Version2Look(SecondLook):
 
 
 def _limits(
-    name: int, counts: Array, prior: float, known: Cues, mark: float
+    name: int, counts: Array, prior: float, known: Cues, near_stranger: float
 ) -> tuple[float, float]:
-    """Return a name's limits on distance and doubt. Few strangers have less doubt than `mark`."""
+    """Return a name's limits on distance and doubt.
+
+    Few strangers have less doubt than `near_stranger`.
+    """
     names, count = len(counts), counts[name]
     strict = 1.1 * prior
     if len(known.labels) > 2:
         strict = min(strict, 1.3 * known.doubts.max())
     if names > 1:
         trust = names**2 / (names**2 + 100)
-        strict = min(mark * (1 - 1 / (names + 3)), strict ** (1 - trust) * mark**trust)
+        strict = min(
+            near_stranger * (1 - 1 / (names + 3)), strict ** (1 - trust) * near_stranger**trust
+        )
 
     pooled = (count / 2 <= counts[known.labels]) & (counts[known.labels] <= 2 * count)
     own = known.labels == name
@@ -159,8 +165,10 @@ def _limits(
     limit = max(strict, quantile(doubts, 1 - refused))
     if count < 8:
         return limit, limit
-    if mark > doubts.max():  # The limit goes into the gap between known cues and strangers.
-        limit = max(limit, min(1.3 * doubts.max(), (doubts.max() * mark) ** 0.5))
+    if (
+        near_stranger > doubts.max()
+    ):  # The limit goes into the gap between known cues and strangers.
+        limit = max(limit, min(1.3 * doubts.max(), (doubts.max() * near_stranger) ** 0.5))
         return limit, limit
     return max(strict, quantile(known.distances[pooled], 1 - 0.045)), limit
 
