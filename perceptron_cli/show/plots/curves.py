@@ -30,41 +30,38 @@ def activations(path: Path, curves: Mapping[str, tuple[Sequence[float], Sequence
 def applied(path: Path, name: str, inputs: Sequence[float], outputs: Sequence[float]) -> None:
     """Draw a bar for each value's output."""
     with figure(path, 8, 5, f"The {name}") as sheet:
-        axes, places = sheet.subplots(), range(len(inputs))
-        bars = axes.bar(places, np.nan_to_num(outputs, posinf=0, neginf=0), color=BLUE)
+        axes = sheet.subplots()
+        heights = np.nan_to_num(outputs, posinf=0, neginf=0)
+        bars = axes.bar(range(len(inputs)), heights, color=BLUE)
         if len(inputs) <= 12:
-            axes.bar_label(
-                bars, [f"{y:.3g}" for y in outputs], padding=3, size=14 if len(inputs) < 7 else 10
-            )
+            captions = [f"{y:.3g}" for y in outputs]
+            axes.bar_label(bars, captions, padding=3, size=14 if len(inputs) < 7 else 10)
         name_ticks(axes, [f"{x:.4g}" for x in inputs], None)
         axes.set(xlabel="value x", ylabel="output", ymargin=0.12)
         axes.axhline(0, color="black", lw=1)
 
 
 def capacity(path: Path, loads: Sequence[Load]) -> None:
-    inputs, trials, last = loads[0].inputs, loads[0].trials, loads[-1].patterns
-    counts = np.arange(loads[0].patterns, last + 1)
-    theories = {
-        "linear": ([float(count <= inputs) for count in counts], BLUE, "s", "theory: at most N"),
-        "threshold": (
-            [cover(int(count), inputs) for count in counts],
-            ORANGE,
-            "o",
-            "theory: Cover's curve",
-        ),
-    }
-    with figure(
-        path, 9, 5, f"How many random pairs fit in one unit with N = {inputs} inputs?"
-    ) as sheet:
+    """Draw the measured shares as points, and the theory as a curve, for each kind of unit."""
+    inputs, trials = loads[0].inputs, loads[0].trials
+    counts = np.arange(loads[0].patterns, loads[-1].patterns + 1)
+    at_most_n = [float(count <= inputs) for count in counts]
+    covers_curve = [cover(int(count), inputs) for count in counts]
+    kinds = (
+        ("linear", at_most_n, BLUE, "s", "theory: at most N"),
+        ("threshold", covers_curve, ORANGE, "o", "theory: Cover's curve"),
+    )
+
+    title = f"How many random pairs fit in one unit with N = {inputs} inputs?"
+    with figure(path, 9, 5, title) as sheet:
         axes = sheet.subplots()
-        for units, (theory, colour, marker, caption) in theories.items():
-            xs, ys = np.array(
-                [(x.patterns / inputs, x.stored) for x in loads if x.units == units]
-            ).T
+        for units, theory, colour, marker, caption in kinds:
+            measured = [load for load in loads if load.units == units]
+            xs = [load.patterns / inputs for load in measured]
+            ys = [load.stored for load in measured]
             axes.plot(xs, ys, marker, color=colour, label=f"{units} unit, measured", ms=8, zorder=3)
             axes.plot(counts / inputs, theory, color=colour, label=caption, lw=2)
-        axes.set(
-            xlabel="number of pairs / N", ylabel=f"share of {trials} trials with every pair stored"
-        )
+        axes.set_xlabel("number of pairs / N")
+        axes.set_ylabel(f"share of {trials} trials with every pair stored")
         axes.grid()
         axes.legend(loc="upper right", fontsize=10)

@@ -1,6 +1,7 @@
 """Choose what a plot of many cues shows: the answers that most need a look."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 from perceptron_cli.model.answers import Answer
@@ -20,28 +21,37 @@ def doubt_of(answer: Answer) -> Doubt:
     return Doubt(False, answer.score - (answer.runner_up_score or 0))
 
 
+@dataclass
+class _Entry(Generic[Item]):
+    item: Item
+    certainty: float
+    place: int  # among all that were offered
+
+
 class MostDoubtful(Generic[Item]):
     """Keeps a few of many items: as many named as unknown ones, where there are enough."""
 
     def __init__(self, most: int) -> None:
         self.most = most
         self.count = 0
-        # For the named and for the unknown: each item, after its certainty and its place.
-        self._kept: tuple[list[tuple[float, int, Item]], ...] = ([], [])
+        # Each of these has the most doubtful first.
+        self._named: list[_Entry[Item]] = []
+        self._unknown: list[_Entry[Item]] = []
 
     def offer(self, doubt: Doubt, make: Callable[[], Item]) -> None:
         """Consider one more item, which is made only if it is kept."""
         self.count += 1
-        kept = self._kept[doubt.is_unknown]
-        if len(kept) < self.most or doubt.certainty < kept[-1][0]:
-            kept.append((doubt.certainty, self.count, make()))
-            kept.sort(key=lambda entry: entry[:2])
+        kept = self._unknown if doubt.is_unknown else self._named
+        if len(kept) < self.most or doubt.certainty < kept[-1].certainty:
+            kept.append(_Entry(make(), doubt.certainty, self.count))
+            kept.sort(key=lambda entry: entry.certainty)
             del kept[self.most :]
 
     def items(self) -> list[Item]:
         """Return all in the order given if they are few, and else the most doubtful first."""
-        named, unknown = self._kept
         if self.count <= self.most:
-            return [item for _, _, item in sorted(named + unknown, key=lambda entry: entry[1])]
-        named = named[: max(self.most // 2, self.most - len(unknown))]
-        return [item for _, _, item in named + unknown][: self.most]
+            entries = sorted(self._named + self._unknown, key=lambda entry: entry.place)
+        else:
+            room_for_named = max(self.most // 2, self.most - len(self._unknown))
+            entries = self._named[:room_for_named] + self._unknown
+        return [entry.item for entry in entries[: self.most]]

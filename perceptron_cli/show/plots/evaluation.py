@@ -16,6 +16,7 @@ from perceptron_cli.show.plots.figures import BLUE, ORANGE, draw_picture, figure
 from perceptron_cli.show.plots.regions import draw_regions, has_regions
 
 MOST_BARS = 20
+MOST_NUMBERED_NAMES = 12  # A larger confusion matrix has no room for the counts in its cells.
 CROSSTALK_TITLE = "Crosstalk: the Hebb rule's outputs are not the targets"
 # In inches: the room for the title, and for the pictures of the outputs.
 LEAST_WIDTH = 8
@@ -102,7 +103,9 @@ def _confusion(result: Evaluation, axes: Axes) -> None:
     axes.figure.colorbar(image, label="examples", shrink=0.8, ticks=MaxNLocator(integer=True))
     axes.set(title="Confusion matrix", xlabel="best name", ylabel="true name")
     name_ticks(axes, result.names, result.names)
-    for row, column in np.argwhere(confusion) if len(confusion) <= 12 else ():
+    if len(confusion) > MOST_NUMBERED_NAMES:
+        return
+    for row, column in np.argwhere(confusion):
         ink = "white" if confusion[row, column] > confusion.max() / 2 else "black"
         axes.text(column, row, confusion[row, column], ha="center", va="center", color=ink, size=11)
 

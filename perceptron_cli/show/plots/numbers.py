@@ -38,9 +38,8 @@ def fit_plot(path: Path, model: Regressor, values: Array, true: Array) -> None:
     if model.outcome.training:
         panels.append(partial(_learning_curve, model))
     with figure(path, 6 * len(panels), 5.5) as sheet:
-        for draw, axes in zip(
-            panels, sheet.subplots(1, len(panels), squeeze=False)[0], strict=True
-        ):
+        (cells,) = sheet.subplots(1, len(panels), squeeze=False)
+        for draw, axes in zip(panels, cells, strict=True):
             draw(axes)
             axes.grid()
 

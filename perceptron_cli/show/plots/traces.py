@@ -104,9 +104,8 @@ class _Scenes:
         self.targets = np.array(run.rows.targets, float)[:, 0]
         self.margin = None
         if run.rule.is_perceptron_rule:
-            self.margin = widest_margin(
-                run.rows.inputs, self.targets.tolist(), run.rule.learns_bias
-            )
+            targets = self.targets.tolist()
+            self.margin = widest_margin(run.rows.inputs, targets, run.rule.learns_bias)
         self.grid = self._view()
 
     def _line_of(self, network: Network) -> list[float]:
@@ -138,6 +137,7 @@ class _Scenes:
         is_result = scene == self.count - 1
         line = self.lines[min(scene, len(self.updates))]
         sums = self._sums(line)
+        # With both weights at 0 there is no line, and one class fills the view.
         sides = np.where(sums > 0, 1, -1) if np.ptp(sums) == 0 else sums
         axes.contourf(*self.grid, sides, [-np.inf, 0, np.inf], colors=[ORANGE, BLUE], alpha=0.13)
         self._draw_line(axes, line, colors="black", linewidths=3.5)

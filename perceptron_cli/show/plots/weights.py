@@ -28,22 +28,16 @@ def inspection(path: Path, model: Model, overlap: Array | None, names: Sequence[
     panels: list[Callable[[SubFigure], None]] = []
     if overlap is not None:
         rows = Side("stored input", names)
-        panels.append(
-            Heatmap(
-                "Overlaps of the stored inputs, Q = X X^T / N", overlap, rows, rows, "overlap"
-            ).draw
-        )
+        title = "Overlaps of the stored inputs, Q = X X^T / N"
+        panels.append(Heatmap(title, overlap, rows, rows, "overlap").draw)
     galleries = _galleries(model, weights)
     for gallery in galleries:
         captions = shown_names if gallery.one_for_each_name else []
         panels.append(partial(_draw_gallery, gallery, captions))
-    if not galleries and not isinstance(model.encoding, Pictures):
+    takes_pictures = isinstance(model.encoding, Pictures)
+    if not galleries and not takes_pictures:
         panels.append(_weight_heatmap(model, weights, Side("name", shown_names)).draw)
-    elif (
-        isinstance(model.encoding, Pictures)
-        and model.saved_data
-        and (model.finds_faces or not galleries)
-    ):
+    elif takes_pictures and model.saved_data and (model.finds_faces or not galleries):
         panels.append(partial(_draw_examples, model))
     elif not galleries:  # Weights on hidden units mean nothing to the eye, but their angles do.
         units = Side("name", shown_names)
