@@ -57,13 +57,14 @@ def learn(
     rows = rows_of(table)
     method = Method(rate=rate)
     is_separable = find_proof(table) is None
-    run = trace(
-        Rows([tuple(map(exact, row)) for row in rows], [(exact(bit),) for bit in table]),
-        method.rule(low=0),
-        starting_network([len(designed.inputs), 1], weights, None if bias is None else repr(bias)),
-        method.plan(None, len(rows), is_separable, None),
-        is_separable,
+    examples = Rows(
+        inputs=[tuple(map(exact, row)) for row in rows], targets=[(exact(bit),) for bit in table]
     )
+    rule = method.rule(low=0)
+    bias_text = None if bias is None else repr(bias)
+    start = starting_network([len(designed.inputs), 1], weights, bias_text)
+    plan = method.plan(epochs=None, rows=len(rows), is_separable=is_separable, seed=None)
+    run = trace(examples, rule, start, plan, is_separable)
     if run.ending == "epoch_limit":
         raise InputError(
             f"{designed.name} is not learned after {len(run.steps):,} steps. Try a larger --rate."

@@ -62,9 +62,8 @@ def work(
 def _within_limit(plan: Plan, changes_per_epoch: int) -> Plan:
     """Most rules change every weight in every step, and each change is kept in memory."""
     if not plan.is_exact:
-        plan = plan._replace(
-            epochs=max(1, min(plan.epochs, limits.TRACE_CHANGES // changes_per_epoch))
-        )
+        affordable = limits.TRACE_CHANGES // changes_per_epoch
+        plan = plan._replace(epochs=max(1, min(plan.epochs, affordable)))
     changes = max(1, plan.epochs) * changes_per_epoch
     limits.check(changes, limits.TRACE_CHANGES, "changes of a weight to trace", "Try `train`.")
     return plan

@@ -7,7 +7,16 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from perceptron_cli import limits
-from perceptron_cli.teach.network import ON_PAPER, ZERO, Network, Numbers, Signals, Unit, forward
+from perceptron_cli.teach.network import (
+    ON_PAPER,
+    ZERO,
+    Network,
+    Numbers,
+    Signals,
+    Unit,
+    all_units,
+    forward,
+)
 from perceptron_cli.teach.rules import Rule
 
 Ending = Literal["converged", "epoch_limit", "not_separable", "diverged"]
@@ -76,7 +85,8 @@ class Trace(NamedTuple):
     @property
     def last_movement(self) -> Decimal:
         """How far the last epoch moved any weight, from its beginning to its end."""
-        return _distance(self.steps[-len(self.rows.inputs) :][0].before, self.final)
+        last_epoch = self.steps[-len(self.rows.inputs) :]
+        return _distance(last_epoch[0].before, self.final)
 
     def squared_errors(self) -> list[Decimal]:
         """Return each epoch's sum of squared errors."""
@@ -199,11 +209,9 @@ def _squared_error(steps: Sequence[Step]) -> Decimal:
 
 def _distance(first: Network, second: Network) -> Decimal:
     """Return the largest difference between two networks' weights or biases."""
-    return max(
-        abs(one - other)
-        for first_layer, second_layer in zip(first, second, strict=True)
-        for unit, other_unit in zip(first_layer, second_layer, strict=True)
-        for one, other in zip(
-            (*unit.weights, unit.bias), (*other_unit.weights, other_unit.bias), strict=True
-        )
-    )
+    pairs = zip(_parameters(first), _parameters(second), strict=True)
+    return max(abs(one - other) for one, other in pairs)
+
+
+def _parameters(network: Network) -> list[Decimal]:
+    return [value for unit in all_units(network) for value in (*unit.weights, unit.bias)]
