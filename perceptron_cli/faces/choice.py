@@ -38,7 +38,7 @@ def choose_faces(photos: Sequence[StoredFaces], labels: Array) -> list[Choice | 
             continue
         other_names = np.delete(usual_faces, labels[row], axis=0)
         limit = least_cosine_among(len(usual_faces))
-        is_claimed = (photo.features @ other_names.T > limit).any(axis=1)
+        is_claimed = np.asarray((photo.features @ other_names.T > limit).any(axis=1))
         sightings = np.zeros(len(photo.features), int)
         for other in np.flatnonzero(labels == labels[row]).tolist():
             if other != row:
