@@ -32,7 +32,11 @@ Fitted = TypeVar("Fitted", bound=Model)
 
 class _Warner(Listener):
     def note(self, message: str) -> None:
-        warnings.warn(message, stacklevel=2)
+        from perceptron_cli.read.tables.column_types import USE_ADVICE
+
+        # An estimator has no --use.
+        text = message.removesuffix(USE_ADVICE)
+        warnings.warn(text, stacklevel=2)
 
 
 class _PerceptronEstimator(BaseEstimator):  # type: ignore[misc]
@@ -77,7 +81,8 @@ class _PerceptronEstimator(BaseEstimator):  # type: ignore[misc]
 
             validate_data(self, inputs, y, skip_check_array=True)
             sheet = open_sheet(to_frame(inputs), "X", TableOptions(), None, _Warner())
-            read = read_new(sheet, TableOptions(), None, _Warner())
+            # Missing values are expected here, and a search would count them for every fold.
+            read = read_new(sheet, TableOptions(), None, _Warner(), note_missing=False)
             values, ids, y = read.values, read.ids, column_or_1d(y, warn=True)
             encoding = Table.fitted(values, read.heading)
             if len(y) != len(values):
@@ -155,7 +160,7 @@ class PerceptronRegressor(RegressorMixin, _PerceptronEstimator):  # type: ignore
         fields, y = self._rows_to_fit(X, y, fewest=FEWEST_ROWS)
         numbers = y.astype(float)
         if not np.isfinite(numbers).all():
-            raise InputError("y has NaN or infinity.")
+            raise InputError("y has NaN or infinity. Drop those rows from X and y.")
         rows = Measurements(numbers=numbers, labels=np.zeros(len(y), int), names=["y"], **fields)
         self.model_ = _in_float64(fit_regressor(rows, self._settings(), None, None, SILENT))
         return self

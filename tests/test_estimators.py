@@ -48,5 +48,13 @@ def test_a_column_that_is_left_out_is_warned_of():
     frame = pandas.read_csv("samples/fruit.csv")
     weights = frame.pop("weight_g")
     frame["remark"] = [f"picked by {'x' * number}" for number in range(len(frame))]
-    with pytest.warns(UserWarning, match="remark"):
+    with pytest.warns(UserWarning, match=r"remark \(.*\)\.$"):
         assert PerceptronRegressor().fit(frame, weights).score(frame, weights) > 0.7
+
+
+@pytest.mark.filterwarnings("error")
+def test_missing_values_are_not_warned_of():
+    frame = pandas.read_csv("samples/fruit.csv")
+    fruit = frame.pop("fruit")
+    frame.loc[::9, ["skin", "weight_g"]] = None
+    assert PerceptronClassifier().fit(frame, fruit).score(frame, fruit) > 0.9

@@ -28,6 +28,7 @@ from perceptron_cli.read.tables.sheet import Sheet, SheetColumn
 from perceptron_cli.read.tables.text import folded, is_gap
 from perceptron_cli.read.tables.values import choices_in, read_days, read_numbers, read_text
 
+USE_ADVICE = " To use one anyway, add --use COLUMN."
 MOST_CHOICES = 200  # Of one column's text, the commonest so many values get an input each.
 SEPARATORS = ";|,"  # between the choices in one cell
 FEW_VALUES = 12  # So few distinct cells may be grades, such as 2, 3, 4 and "5 or more".
@@ -74,9 +75,7 @@ def input_columns(
             )
             left_out.append(f"{source.title} ({reason})")
     if left_out:
-        listener.note(
-            f"Not used as inputs: {listing(left_out)}. To use one anyway, add --use COLUMN."
-        )
+        listener.note(f"Not used as inputs: {listing(left_out)}.{USE_ADVICE}")
     if not columns:
         raise InputError(f"{sheet.name} has no column to use as an input.")
     return columns, min(shared_ids, key=np.max, default=None)

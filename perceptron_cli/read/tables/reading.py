@@ -8,7 +8,7 @@ from perceptron_cli.core.threads import threaded_map
 from perceptron_cli.errors import InputError, listing
 from perceptron_cli.inputs.columns import Column
 from perceptron_cli.inputs.heading import Heading
-from perceptron_cli.listener import Listener
+from perceptron_cli.listener import SILENT, Listener
 from perceptron_cli.read.source import TableOptions
 from perceptron_cli.read.tables.column_types import input_columns
 from perceptron_cli.read.tables.matching import position_of, positions_in
@@ -38,6 +38,7 @@ def read_new(
     listener: Listener,
     *,
     keep_order: bool = False,
+    note_missing: bool = True,
 ) -> Rows:
     """Give a type to each column but the label, and read them.
 
@@ -60,7 +61,8 @@ def read_new(
         width=max(sheet.used_width, label.position + 1 if label else 0),
         notation=sheet.own_notation(),
     )
-    values = read_values(sheet, columns, [column.position for column in columns], listener)
+    input_positions = [column.position for column in columns]
+    values = read_values(sheet, columns, input_positions, listener if note_missing else SILENT)
     return Rows(heading, values, ids)
 
 
