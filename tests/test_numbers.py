@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.datasets import load_diabetes
+from transcripts import on_terminal
 
 import perceptron_cli as perceptron
 from perceptron_cli.layers.kernel import KernelUnits
@@ -255,3 +256,22 @@ def test_a_table_with_very_narrow_ranges_is_still_known_as_ours(cli):
     for _ in range(2):
         cli("recall w.npz x.npy --explain -o answers.csv")
     assert len(Path("answers.csv").read_text().splitlines()) == 51
+
+
+def save_prices(*last_lines):
+    lines = [f"{area},{2500 * area}" for area in range(50, 150, 5)]
+    Path("prices.csv").write_text("\n".join(["area,price", *lines, *last_lines]))
+
+
+def test_people_are_shown_prices_without_exponents(cli):
+    save_prices()
+    assert "error 62,500 by" in cli("store prices.csv --label price -o w.npz").out
+    assert "e+" not in cli("evaluate w.npz prices.csv").out
+    assert "prices.csv:1  125,000  likely" in on_terminal("perceptron recall w.npz prices.csv")
+
+
+@pytest.mark.parametrize(("last", "is_noted"), [(4_875_000, True), (4_000_000, False)])
+def test_a_row_of_totals_is_pointed_out(cli, last, is_noted):
+    save_prices(f",{last}")
+    notes = cli("store prices.csv --label price -o w.npz").err
+    assert ("price in prices.csv:21 is the sum" in notes) == is_noted

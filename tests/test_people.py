@@ -209,6 +209,18 @@ def test_names_that_are_kinds_of_face_go_by_whole_pictures(cli):
     assert (made["hidden"].startswith("patches"), made["held_out_accuracy"] > 0.9) == (True, True)
 
 
+def test_a_terminal_gets_short_lines_and_is_told_of_unknown_people(cli, face_memory, monkeypatch):
+    for module in ("answers", "output"):
+        monkeypatch.setattr(f"perceptron_cli.show.terminal.{module}.on_terminal", lambda: True)
+    scene("inbox/a-pair-of-friends.png", [ADA, BO], 5)
+    assert "numbered folder" not in cli("recall w.npz inbox --sort-into sorted").err
+    for number in range(2):
+        scene(f"inbox/guest{number}.png", [STRANGER], number)
+    result = cli("recall w.npz inbox --sort-into sorted", code=1)
+    assert "numbered folder" in result.err
+    assert max(map(len, result.out.splitlines())) <= 80
+
+
 def test_the_whole_round_of_keeping_an_album(cli, face_memory):
     scene("inbox/pair.png", [ADA, BO], 5)
     scene("inbox/view.png", [])

@@ -201,3 +201,10 @@ def test_a_full_disk_or_a_kill_leaves_no_half_written_output(cli, start, memory,
         assert (killed.returncode, left()) == (-signal.SIGXFSZ, before)
     cli(line)
     assert left() == whole
+
+
+def test_a_terminal_gets_a_long_error_broken_between_words(cli):
+    line = "store samples/braking.csv -o w.npz"
+    shown = on_terminal(f"perceptron {line}")
+    assert max(map(len, shown.splitlines())) <= 80
+    assert shown.split() == cli(line, code=2).err.split()

@@ -11,8 +11,9 @@ import typer
 
 from perceptron_cli import __version__
 from perceptron_cli.cli.headings import CommandWithHeadings
-from perceptron_cli.errors import InputError, describe, escaped
+from perceptron_cli.errors import InputError, describe
 from perceptron_cli.show.terminal import pipes
+from perceptron_cli.show.terminal.output import print_message
 
 INTERRUPTED_STATUS = 130
 
@@ -99,7 +100,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
         message = f"Unexpected {error!r}. This is a bug; PERCEPTRON_DEBUG=1 shows where."
     else:
         return 0
-    print(f"error: {escaped(message)}", file=sys.stderr)
+    print_message("error", message)
     return 2
 
 

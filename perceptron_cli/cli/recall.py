@@ -221,7 +221,23 @@ def _recall_names(
     if where.plot:
         writers.append(_plot_writer(where.plot, outputs, how))
     printer = printer_for(cues, outputs, as_json=where.as_json, brief=where.brief)
-    return _deliver(partial(recall_batches, model, cues, how), writers, printer, where)
+    code = _deliver(partial(recall_batches, model, cues, how), writers, printer, where)
+    if where.sort_into:
+        _note_unknown_people(where.sort_into)
+    return code
+
+
+def _note_unknown_people(sorted_folder: Path) -> None:
+    """Point to the numbered folders, which the answers do not mention."""
+    from perceptron_cli.inputs.folder_names import UNKNOWN
+    from perceptron_cli.show.terminal.output import Reporter, on_terminal
+
+    unknown = sorted_folder / UNKNOWN
+    if on_terminal() and any(path.is_dir() for path in unknown.glob("[0-9]*")):
+        Reporter().note(
+            f"Each numbered folder in {unknown} seems to show one person. To name one, take out "
+            "any photos without them, and run: perceptron add MODEL FOLDER --name NAME"
+        )
 
 
 def _recall_numbers(

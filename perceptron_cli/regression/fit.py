@@ -16,6 +16,7 @@ from perceptron_cli.regression.regressor import Errors, Regressor
 from perceptron_cli.regression.solving import solve
 
 FEWEST_ROWS = 3  # With fewer, no row can be held out from a line through the others.
+FEWEST_TOTALLED = 5  # Among fewer numbers, the last may well be the others' sum by chance.
 
 
 def fit_regressor(
@@ -28,6 +29,11 @@ def fit_regressor(
     """Return a model of the rows' numbers. Training goes on from `start` if there is one."""
     assert isinstance(rows.encoding, Table)
     _check(rows, settings, activation)
+    if _ends_with_total(rows):
+        listener.note(
+            f"{rows.names[0]} in {rows.origins[-1]} is the sum of the rows above. If that row is a "
+            "total, delete it and store again, because it spoils the predictions."
+        )
     if asked := settings.hidden_option.fixed:
         asked.check_takes(rows.encoding.shape)
     task = Task(rows, settings, listener)
@@ -56,6 +62,15 @@ def fit_regressor(
         held_out=Errors.of(predicted, true),
         margins=fit_margins(coding.decode(fitted.expected), true),
     )
+
+
+def _ends_with_total(rows: Measurements) -> bool:
+    """Say whether the last number is the sum of the others, as at the foot of many worksheets."""
+    above, last = rows.numbers[:-1], rows.numbers[-1]
+    # Numbers that were centred on 0 may add up by chance too, but not to more than any of them.
+    if len(above) < FEWEST_TOTALLED or abs(last) <= np.abs(above).max():
+        return False
+    return bool(np.isclose(last, above.sum(), rtol=1e-4, atol=0))  # A total may be rounded.
 
 
 def _check(rows: Measurements, settings: Settings, activation: Activation | None) -> None:

@@ -9,7 +9,7 @@ from perceptron_cli.files import is_folder
 from perceptron_cli.inputs.pictures import Pictures
 from perceptron_cli.model.answers import Answer
 from perceptron_cli.model.reasons import in_words
-from perceptron_cli.show.terminal.output import console, number, on_terminal
+from perceptron_cli.show.terminal.output import console, indented, number, on_terminal
 from perceptron_cli.write.answer_writer import AnsweredBatch, AnswerWriter
 from perceptron_cli.write.model_outputs import ModelOutputs
 
@@ -109,14 +109,18 @@ class SentencePrinter(Printer):
 
     def text(self, answer: Answer) -> str:
         if answer.name is None:
-            verdict = _styled("unknown", "bold red")
+            name, style = "unknown", "bold red"
             details = f"closest to {answer.best}, score {answer.score:z.3f}"
         else:
-            verdict = _styled(escaped(answer.name), "bold green")
+            name, style = escaped(answer.name), "bold green"
             details = _details(answer)
-        if box := answer.origin.box:
-            details += f"; the {box.width}x{box.height} face at {box.left},{box.top}"
-        sentence = f"{escaped(answer.cue)}  {verdict}  {escaped(details)}"
+        cue, details = escaped(answer.cue), escaped(details)
+        start = f"{cue}  {_styled(name, style)}"
+        if box := answer.origin.box:  # With its box, an answer is too long for one line.
+            face = f"the {box.width}x{box.height} face at {box.left},{box.top}"
+            sentence = f"{start}  {face}\n{indented(details)}"
+        else:
+            sentence = f"{start}  {details}"
         return "\n".join([sentence, *_further_lines(answer)])
 
 
@@ -168,7 +172,7 @@ def _further_lines(answer: Answer) -> list[str]:
         examples = (f"{near.name} {near.similarity:z.2f}" for near in answer.nearest)
         lines.append(f"      nearest stored examples: {escaped(', '.join(examples))}")
     if answer.because:
-        lines.append(f"      because of {escaped(in_words(answer.because))}")
+        lines.append(indented(f"because of {escaped(in_words(answer.because))}"))
     return lines
 
 

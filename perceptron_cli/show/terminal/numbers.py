@@ -12,7 +12,14 @@ from perceptron_cli.regression.regressor import Estimate, Regressor
 from perceptron_cli.show.terminal import models
 from perceptron_cli.show.terminal.answers import JsonPrinter, NamePrinter
 from perceptron_cli.show.terminal.columns import column_facts
-from perceptron_cli.show.terminal.output import Reporter, facts, on_terminal, record, table
+from perceptron_cli.show.terminal.output import (
+    Reporter,
+    facts,
+    indented,
+    on_terminal,
+    record,
+    table,
+)
 from perceptron_cli.write.answer_writer import EstimatedBatch, EstimateWriter
 
 # A model that explains less of the variance than this has learned next to nothing.
@@ -25,11 +32,12 @@ def description(model: Regressor) -> models.Facts:
     rows += column_facts(model.encoding)
     rows += models.hidden_facts(model)
     rows += models.rule_facts(model)
-    errors = f"mean absolute error {held_out.mae:.4g} and R^2 {_r2(held_out.r2)}"
+    errors = f"mean absolute error {_amount(held_out.mae)} and R^2 {_r2(held_out.r2)}"
+    baseline = f"mean absolute error {_amount(held_out.baseline_mae)} by always giving the mean"
     return [
         *rows,
         ("held out", f"{errors}, on {counted(held_out.examples, 'row')}"),
-        ("baseline", f"mean absolute error {held_out.baseline_mae:.4g} by always giving the mean"),
+        ("baseline", baseline),
         ("range", _range_text(model)),
     ]
 
@@ -38,10 +46,10 @@ def _range_text(model: Regressor) -> str:
     lowest, highest, at_lowest, at_highest = model.margins
     start = f"about {COVERAGE:.0%} of true values are within"
     if at_lowest == at_highest:
-        return f"{start} {at_lowest:.4g} of the prediction"
+        return f"{start} {_amount(at_lowest)} of the prediction"
     return (
-        f"{start} {at_lowest:.4g} of a low prediction ({lowest:.4g}), "
-        f"and within {at_highest:.4g} of a high one ({highest:.4g})"
+        f"{start} {_amount(at_lowest)} of a low prediction ({_amount(lowest)}), "
+        f"and within {_amount(at_highest)} of a high one ({_amount(highest)})"
     )
 
 
@@ -81,9 +89,11 @@ class EstimatePrinter(EstimateWriter):
 
 
 def _sentence(estimate: Estimate) -> str:
-    likely = f"likely from {estimate.low:.5g} to {estimate.high:.5g}"
-    because = _reasons("\n      because of ", estimate)
-    return f"{escaped(estimate.cue)}  {estimate.value:.5g}  {likely}{because}"
+    likely = f"likely from {_amount(estimate.low, 5)} to {_amount(estimate.high, 5)}"
+    sentence = f"{escaped(estimate.cue)}  {_amount(estimate.value, 5)}  {likely}"
+    if estimate.because:
+        sentence += "\n" + indented(_reasons("because of ", estimate))
+    return sentence
 
 
 def _fields(estimate: Estimate) -> str:
@@ -99,9 +109,9 @@ def print_evaluations(results: Sequence[NumberEvaluation]) -> None:
     first = results[0]
     facts(
         [
-            ("mean error", f"{first.mae:.4g} (absolute), on {counted(first.examples, 'row')}"),
-            ("baseline", f"{first.baseline_mae:.4g} by always giving their mean"),
-            ("rms error", f"{first.rmse:.4g} (root mean square)"),
+            ("mean error", f"{_amount(first.mae)} (absolute), on {counted(first.examples, 'row')}"),
+            ("baseline", f"{_amount(first.baseline_mae)} by always giving their mean"),
+            ("rms error", f"{_amount(first.rmse)} (root mean square)"),
             ("R^2", f"{_r2(first.r2)} (1 is perfect, and 0 is the baseline)"),
             (
                 "in range",
@@ -110,8 +120,15 @@ def print_evaluations(results: Sequence[NumberEvaluation]) -> None:
         ]
     )
     if len(results) > 1:
-        rows = ([f"{own.noise:g}", f"{own.mae:.4g}", _r2(own.r2)] for own in results)
+        rows = ([f"{own.noise:g}", _amount(own.mae), _r2(own.r2)] for own in results)
         table("With noise added", ["noise", "mean error", "R^2"], rows)
+
+
+def _amount(value: float, digits: int = 4) -> str:
+    """Round to so many significant digits, but write a price as 286,250 and not as 2.8625e+05."""
+    text = f"{value:.{digits}g}"
+    rounded = float(text)
+    return f"{rounded:,.0f}" if 10_000 <= abs(rounded) < 1e15 else text
 
 
 def _r2(r2: float | None) -> str:

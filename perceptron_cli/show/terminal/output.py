@@ -43,6 +43,27 @@ def formula(weights: Sequence[float], inputs: Sequence[str], bias: float) -> str
     return " + ".join(terms).replace("+ -", "- ")
 
 
+def wrapped(text: str, width: int, indent: str = "") -> str:
+    """Break text between words. The terminal itself would break it within them."""
+    if len(indent + text) <= width:
+        return indent + text
+    import textwrap
+
+    return textwrap.fill(
+        text,
+        width,
+        initial_indent=indent,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def indented(text: str) -> str:
+    """Return details as lines to go under an answer on a terminal."""
+    return wrapped(text, console().width, " " * 6)
+
+
 def line(*fields: object) -> None:
     """Print one tab-separated line."""
     print("\t".join(escaped(str(field)) for field in fields))
@@ -131,6 +152,16 @@ def facts(rows: Sequence[tuple[str, str]]) -> None:
     console().print(grid)
 
 
+def print_message(kind: str, message: str) -> None:
+    """Print a note, a warning or an error."""
+    text = f"{kind}: {escaped(message)}"
+    if sys.stderr.isatty():
+        import shutil
+
+        text = wrapped(text, shutil.get_terminal_size().columns)
+    print(text, file=sys.stderr)
+
+
 class Reporter(Listener):
     """Prints notes and errors, and on a terminal a progress bar once work has taken a while."""
 
@@ -141,14 +172,7 @@ class Reporter(Listener):
     def note(self, message: str, kind: str = "note") -> None:
         self.clear()
         sys.stdout.flush()
-        text = f"{kind}: {escaped(message)}"
-        if sys.stderr.isatty():  # The terminal itself would break lines within words.
-            import shutil
-            import textwrap
-
-            width = shutil.get_terminal_size().columns
-            text = textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False)
-        print(text, file=sys.stderr)
+        print_message(kind, message)
 
     def error(self, message: str) -> None:
         self.note(message, "error")
@@ -168,7 +192,7 @@ class Reporter(Listener):
                 redirect_stdout=False,
                 redirect_stderr=False,
             )
-            self.bar = bar, bar.add_task(task)
+            self.bar = bar, bar.add_task(task, completed=done, total=total)
             bar.start()
         self.bar[0].update(self.bar[1], description=task, completed=done, total=total, refresh=True)
 
