@@ -160,11 +160,11 @@ def _parse(
     only_to_check: bool = False,
 ) -> Any:
     names = [str(position) for position in range(width)]
+    # A thread of the parser that outlives a short command hangs its exit, and one block needs none.
+    threaded = len(data) > BLOCK_BYTES and not only_to_check
     return pyarrow.csv.read_csv(
         pyarrow.BufferReader(pyarrow.py_buffer(data).slice(start)),
-        pyarrow.csv.ReadOptions(
-            column_names=names, block_size=BLOCK_BYTES, use_threads=not only_to_check
-        ),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=BLOCK_BYTES, use_threads=threaded),
         pyarrow.csv.ParseOptions(
             delimiter=delimiter,
             newlines_in_values=b'"' in data,

@@ -59,10 +59,12 @@ def _pairs(lines: list[_Line], name: str) -> tuple[Array, Array]:
     """Return every index and its value. With a line for each pair, they are a table like any."""
     text = b"\n".join([b"1:0", *(line.pairs for line in lines)]).translate(ONE_PAIR_A_LINE)
     types = {"index": pyarrow.uint32(), "value": pyarrow.float64()}
+    # A thread of the parser that outlives a short command hangs its exit, and one block needs none.
+    threaded = len(text) > pyarrow.csv.ReadOptions().block_size
     try:
         table = pyarrow.csv.read_csv(
             pyarrow.BufferReader(text),
-            pyarrow.csv.ReadOptions(column_names=list(types)),
+            pyarrow.csv.ReadOptions(column_names=list(types), use_threads=threaded),
             pyarrow.csv.ParseOptions(delimiter=":", quote_char=False),
             pyarrow.csv.ConvertOptions(column_types=types, null_values=[]),
         )
