@@ -11,6 +11,7 @@ from typing import Any, TextIO
 
 CLOSED_PIPE_STATUS = 141  # A shell reports this for a program that SIGPIPE has ended.
 STDOUT_DESCRIPTOR = 1
+BUFFER_BYTES = 2**13  # With the larger default of Python 3.14, a closed pipe is noticed late.
 
 _closed_descriptors: set[int] = set()
 
@@ -33,7 +34,7 @@ def tolerating_closed_pipe(stream: TextIO, encoding: str) -> TextIO:
     """Return a stream to use in the place of stdout or stderr, when that is not a terminal."""
     assert isinstance(stream, io.TextIOWrapper)
     return io.TextIOWrapper(
-        io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False)),
+        io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False), BUFFER_BYTES),
         encoding=encoding,
         errors="backslashreplace",
         line_buffering=stream.line_buffering or stream.write_through,
