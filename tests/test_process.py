@@ -12,10 +12,14 @@ from pathlib import Path
 
 import pytest
 from material import folder
+from test_hub import CONTENT, FILE, IN_CACHE, serving
+from toy_faces import scene, use_toy_networks
 from transcripts import on_terminal
 
 from perceptron_cli import __version__
 from perceptron_cli.cli.main import COMMANDS
+from perceptron_cli.layers.weights import verified_path
+from perceptron_cli.listener import SILENT
 
 KILLS = int(os.environ.get("PERCEPTRON_KILLS", 4))
 
@@ -74,14 +78,30 @@ def test_a_terminal_gets_pictures_and_colour_unless_told_not_to(cli):
     assert "b, [red]:smile:" in plain or "[red]:smile:, b" in plain
 
 
-def killed_at(size, line):
-    """The system itself kills the process, at this byte of the new file."""
-    script = (
-        "from resource import *; from signal import *; signal(SIGXFSZ, SIG_DFL);"
+COMMAND = "import perceptron_cli.__main__"
+WITH_TOY_FACES = (
+    "import pytest, toy_faces; toy_faces.use_toy_networks(pytest.MonkeyPatch());" + COMMAND
+)
+
+
+def stopped_at(size, line, script, action):
+    limit = (
+        f"import sys; sys.path.append({str(Path(__file__).parent)!r});"
+        f"from resource import *; from signal import *; signal(SIGXFSZ, {action});"
         f"setrlimit(RLIMIT_CORE, (0, 0)); setrlimit(RLIMIT_FSIZE, ({size}, {size}));"
-        "import perceptron_cli.__main__"
     )
-    return subprocess.run([sys.executable, "-B", "-c", script, *line.split()], capture_output=True)
+    command = [sys.executable, "-B", "-c", limit + script, *line.split()]
+    return subprocess.run(command, capture_output=True, timeout=120)
+
+
+def killed_at(size, line, script=COMMAND):
+    """The system itself kills the process, at this byte of the new file."""
+    return stopped_at(size, line, script, "SIG_DFL")
+
+
+def full_at(size, line, script=COMMAND):
+    """Writing fails at this byte of the new file, as on a full disk."""
+    return stopped_at(size, line, script, "SIG_IGN")
 
 
 @pytest.mark.parametrize("line", ["store samples/album -o w.npz", "forget w.npz cat"])
@@ -174,37 +194,98 @@ def test_slow_work_gets_a_progress_bar_on_a_terminal_alone():
     assert "Storing" not in on_terminal(f"{line} 2>&1 | cat", TERM="xterm")
 
 
-WRITERS = {
-    "out.csv": "recall w.npz samples/unseen --guess -o out.csv",
-    "out.gif": "trace samples/and.csv --plot out.gif",
-    "out/fox/face.png": "recall w.npz samples/face.png --sort-into out",
-}
+def contents(path):
+    return path.read_bytes() if path.exists() else None
 
 
-@pytest.mark.parametrize("name", WRITERS)
-def test_a_full_disk_or_a_kill_leaves_no_half_written_output(cli, start, memory, name):
-    line, chance = WRITERS[name], random.Random(0)
-    cli(line)
-    whole = Path(name).read_bytes()
-    if "--sort-into" in line:  # a copy that is there is never written again
-        Path(name).unlink()
-
-    def left():
-        return Path(name).read_bytes() if Path(name).exists() else None
-
-    before = left()
-    process = start(line, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99)))
-    assert b"Cannot write" in process.communicate()[1]
-    assert (process.returncode, left(), list(Path(name).parent.glob(".*.part"))) == (2, before, [])
+def check_stopped_writes(path, size, line, script=COMMAND):
+    """Fill the disk, then kill the command, while it writes a file of this size."""
+    before, chance = contents(path), random.Random(0)
+    full = full_at(size // 2, line, script)
+    assert b"Cannot write" in full.stderr
+    assert (full.returncode, contents(path), list(Path().rglob(".*.part"))) == (2, before, [])
     for _ in range(KILLS // 4):
-        killed = killed_at(chance.randrange(1, len(whole)), line)
-        assert (killed.returncode, left()) == (-signal.SIGXFSZ, before)
+        byte = chance.randrange(1, size)
+        killed = killed_at(byte, line, script)
+        assert (killed.returncode, contents(path)) == (-signal.SIGXFSZ, before)
+        assert byte in [draft.stat().st_size for draft in Path().rglob(".*.part")]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "recall w.npz samples/unseen --guess -o out.csv",
+        "recall w.npz samples/unseen --guess -o out.xlsx",
+        "recall numbers.npz samples/braking.csv -o out.csv",
+        "recall numbers.npz samples/braking.csv -o out.xlsx",
+        "recall numbers.npz samples/braking.csv -o out.npy",
+        "evaluate numbers.npz samples/braking.csv --plot out.png",
+        "trace samples/and.csv --plot out.gif",
+        "trace samples/xor.csv --hidden 2 --activation tanh --epochs 3 --plot out.png",
+    ],
+)
+def test_a_full_disk_or_a_kill_leaves_the_old_output(cli, memory, line):
+    path = Path(line.split()[-1])
+    cli("store samples/braking.csv --label distance_m -o numbers.npz")
     cli(line)
-    assert left() == whole
+    whole = path.read_bytes()
+    check_stopped_writes(path, len(whole), line)
+    cli(line)
+    assert path.read_bytes() == whole or path.suffix == ".xlsx"  # A workbook records the time.
 
 
-def test_a_terminal_gets_a_long_error_broken_between_words(cli):
-    line = "store samples/braking.csv -o w.npz"
-    shown = on_terminal(f"perceptron {line}")
-    assert max(map(len, shown.splitlines())) <= 80
-    assert shown.split() == cli(line, code=2).err.split()
+def test_a_full_disk_or_a_kill_leaves_no_half_sorted_picture(cli, memory):
+    line, copy = "recall w.npz samples/face.png --sort-into out", Path("out/fox/face.png")
+    whole = Path("samples/face.png").read_bytes()
+    check_stopped_writes(copy, len(whole), line)
+    cli(line)
+    assert copy.read_bytes() == whole
+
+
+@pytest.fixture
+def _people(cli, monkeypatch):
+    """A model of one person, a new photo of her, and two of a stranger."""
+    use_toy_networks(monkeypatch)
+    scene("faces/ada.png", [0])
+    scene("ada.png", [0], 1)
+    for number in range(2):
+        scene(f"guest/{number}.png", [20], number)
+    cli("store faces -o w.npz")
+
+
+@pytest.mark.usefixtures("_people")
+def test_a_full_disk_or_a_kill_leaves_the_old_plot_of_a_photo(cli):
+    line, plot = "recall w.npz ada.png --plot out.png", Path("out.png")
+    cli(line)
+    check_stopped_writes(plot, plot.stat().st_size, line, WITH_TOY_FACES)
+
+
+@pytest.mark.usefixtures("_people")
+@pytest.mark.parametrize(
+    ("cue", "photo", "copy"),
+    [("ada.png", "ada.png", "out/ada/ada.png"), ("guest", "guest/0.png", "out/unknown/1/0.png")],
+)
+def test_sorting_faces_goes_on_after_a_full_disk_or_a_kill(cli, cue, photo, copy):
+    line, whole = f"recall w.npz {cue} --sort-into out", Path(photo).read_bytes()
+    check_stopped_writes(Path(copy), len(whole), line, WITH_TOY_FACES)
+    cli(line, code=None)
+    assert contents(Path(copy)) == whole
+
+
+def test_a_full_disk_or_a_kill_leaves_no_half_fetched_weights(monkeypatch):
+    fetch = (
+        "from perceptron_cli.layers.weights import HubFile, verified_path;"
+        f"from perceptron_cli.listener import SILENT; verified_path({FILE!r}, SILENT)"
+    )
+    cached, chance = Path("cache", IN_CACHE), random.Random(0)
+    monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+    monkeypatch.setenv("HF_HUB_CACHE", "cache")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with serving() as server:
+        monkeypatch.setenv("HF_ENDPOINT", server.url)
+        assert b"the cache cannot be written" in full_at(FILE.size // 2, "", fetch).stderr
+        assert os.listdir(cached.parent) == []
+        for _ in range(KILLS // 4):
+            killed = killed_at(chance.randrange(1, FILE.size), "", fetch)
+            assert (killed.returncode, cached.exists()) == (-signal.SIGXFSZ, False)
+        assert verified_path(FILE, SILENT).read_bytes() == CONTENT

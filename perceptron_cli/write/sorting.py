@@ -77,7 +77,7 @@ class Sorter(AnswerWriter):
             if folder not in taken and _holds_only(folder, photos):
                 return folder
         folders = (unknown / str(number) for number in itertools.count(1))
-        return next(folder for folder in folders if not os.path.lexists(folder))
+        return next(folder for folder in folders if _is_unused(folder))
 
     def _copy(self, source: Path, sub_folder: Path) -> None:
         if not sub_folder.resolve().is_relative_to(self.folder.resolve()):
@@ -86,6 +86,13 @@ class Sorter(AnswerWriter):
             )
         sub_folder.mkdir(parents=True, exist_ok=True)
         _copy_once(source, sub_folder)
+
+
+def _is_unused(folder: Path) -> bool:
+    """Say whether a folder is yet to be made, or is empty, as a run that was stopped leaves it."""
+    if folder.is_dir():
+        return not folder.is_symlink() and not entries(str(folder))
+    return not os.path.lexists(folder)
 
 
 def _holds_only(folder: Path, photos: list[Path]) -> bool:
