@@ -9,6 +9,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from perceptron_cli.cli.main import run
+from perceptron_cli.faces.finder import FaceFinder
+from perceptron_cli.layers.faces import FaceLayer
 from perceptron_cli.layers.pretrained import PretrainedLayer
 from perceptron_cli.layers.weights import NoWeights
 from perceptron_cli.listener import SILENT
@@ -92,6 +94,15 @@ def start():
         return subprocess.Popen(command, **pipes | options)
 
     return start
+
+
+@pytest.fixture
+def face_weights():
+    try:
+        FaceFinder(SILENT).prepare()
+        FaceLayer().prepare(SILENT)
+    except NoWeights as error:
+        pytest.skip(str(error))
 
 
 @pytest.fixture

@@ -22,13 +22,19 @@ from perceptron_cli.errors import InputError
 from perceptron_cli.read.arrays import parse_array
 
 RELEASED = Path(__file__).parent / "data/released"
-ANSWERS = json.loads((RELEASED / "answers.json").read_text())
+ANSWERS = {
+    model: answers
+    for file in sorted(RELEASED.glob("answers*.json"))
+    for model, answers in json.loads(file.read_text()).items()
+}
 
 
 @pytest.fixture(params=ANSWERS)
 def name(request):
     if "pretrained" in request.param:
         request.getfixturevalue("real_weights")
+    if "faces" in request.param:
+        request.getfixturevalue("face_weights")
     return request.param
 
 
@@ -36,8 +42,14 @@ def test_a_released_model_opens_and_answers_as_it_did(cli, name):
     kept = ANSWERS[name]
     cues = [RELEASED / cue for cue in kept["cues"]]
     records = cli.json("recall", RELEASED / name, *cues, kept["options"], code=None)
+    if "estimates" in kept:
+        estimates = [[record[key] for key in ("value", "low", "high")] for record in records]
+        np.testing.assert_allclose(estimates, kept["estimates"], atol=0.02)
+        return
     assert [record["name"] for record in records] == kept["names"]
-    assert [record["score"] for record in records] == pytest.approx(kept["scores"], abs=2e-3)
+    # OpenCV's kernels round differently from one processor to another.
+    tolerance = 0.02 if "faces" in name else 2e-3
+    assert [record["score"] for record in records] == pytest.approx(kept["scores"], abs=tolerance)
     chances = kept.get("probabilities", [None] * len(records))
     assert [record["probability"] for record in records] == pytest.approx(chances, abs=2e-3)
     assert cli.json("inspect", RELEASED / name)[0]["name_list"]

@@ -12,10 +12,6 @@ from PIL import ExifTags, Image, ImageOps
 from sklearn.datasets import load_sample_images
 
 import perceptron_cli as perceptron
-from perceptron_cli.faces.finder import FaceFinder
-from perceptron_cli.layers.faces import FaceLayer
-from perceptron_cli.layers.weights import NoWeights
-from perceptron_cli.listener import SILENT
 
 NOSE = np.array([262, 215])  # in the portrait
 
@@ -40,12 +36,7 @@ def contains(box, point):
 
 
 @pytest.fixture(autouse=True)
-def _grace(cli):
-    try:
-        FaceFinder(SILENT).prepare()
-        FaceLayer().prepare(SILENT)
-    except NoWeights as error:
-        pytest.skip(str(error))
+def _grace(cli, face_weights):
     save("faces/grace.png", portrait())
     assert cli.json("store faces -o w.npz")[0]["hidden"] == "faces"
 
