@@ -73,9 +73,13 @@ class Evaluation(NamedTuple):
         return np.asarray(self.labels != ABSENT)
 
     @property
+    def has_best(self) -> Array:
+        """Mark the examples that have a best name. A photo with no face has no score at all."""
+        return np.asarray(self.is_example & (self.known | (self.scores != 0)))
+
+    @property
     def best_is_right(self) -> Array:
-        is_guess = self.known | (self.scores != 0)  # A photo with no face has no score at all.
-        return np.asarray(is_guess & (self.best == self.labels))
+        return np.asarray(self.has_best & (self.best == self.labels))
 
     @property
     def examples(self) -> int:
@@ -118,7 +122,7 @@ class Evaluation(NamedTuple):
     @property
     def precision(self) -> list[float | None]:
         """For each name, the share of its own among the examples whose best name it is."""
-        times_best = np.bincount(self.best[self.is_example], minlength=len(self.names))
+        times_best = np.bincount(self.best[self.has_best], minlength=len(self.names))
         return _ratios(self.counts(self.best_is_right), times_best)
 
     @property
@@ -143,12 +147,12 @@ class Evaluation(NamedTuple):
         """Counts, with a row for each true name and a column for each best name."""
         names = len(self.names)
         limits.check(names, limits.NAMES, "names for a confusion matrix", "Try plain output.")
-        cells = (self.labels * names + self.best)[self.is_example]
+        cells = (self.labels * names + self.best)[self.has_best]
         return list(np.bincount(cells, minlength=names**2).reshape(names, names).tolist())
 
     def worst_mistakes(self, most: int) -> Array:
         """Return examples with a wrong best name and named strangers, highest score first."""
-        wrong = np.flatnonzero(~self.best_is_right & (self.is_example | self.known))
+        wrong = np.flatnonzero(~self.best_is_right & (self.has_best | self.known))
         return wrong[np.argsort(-self.scores[wrong], kind="stable")[:most]]
 
     def summary(self) -> dict[str, Any]:

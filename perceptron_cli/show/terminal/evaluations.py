@@ -99,7 +99,7 @@ def _confusion(result: Evaluation) -> None:
             left=1,
         )
         return
-    wrong = result.is_example & ~result.best_is_right
+    wrong = result.has_best & ~result.best_is_right
     cells = Counter(zip(result.labels[wrong].tolist(), result.best[wrong].tolist(), strict=True))
     if commonest := cells.most_common(MOST_TERMINAL_ROWS if on_terminal() else None):
         rows = ([names[true], names[best], count] for (true, best), count in commonest)
