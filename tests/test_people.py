@@ -102,6 +102,14 @@ def test_a_photo_with_no_face_gets_one_unknown_answer(cli, people, option):
     assert (record["name"], record["box"], record["score"]) == (None, None, 0)
 
 
+def test_a_photo_with_no_face_is_no_guess_at_the_first_name(cli, people):
+    for person, name in enumerate(NAMES):
+        scene(f"new/{name}/face.png", [person], 9)
+        scene(f"new/{name}/turned-away.png", [], 9)
+    (record,) = cli.json("evaluate w.npz new")
+    assert (record["precision"], record["confusion"]) == ([1] * 4, np.eye(4).tolist())
+
+
 def test_evaluate_counts_a_photo_by_the_face_of_its_name(cli, people):
     scene("new/ada/beside-bo.png", [BO, ADA], 9)
     scene("new/ada/misfiled.png", [CY], 9)
@@ -324,7 +332,7 @@ def test_grouping_is_average_linkage(seed):
     features = np.random.default_rng(seed).normal(size=(30, 6))
     features /= np.linalg.norm(features, axis=1, keepdims=True)
     reference = AgglomerativeClustering(
-        None, metric="cosine", linkage="average", distance_threshold=1 - 0.4
+        None, metric="cosine", linkage="average", distance_threshold=1 - 0.45
     )
     labels = reference.fit_predict(features)
     expected = sorted(np.flatnonzero(labels == label).tolist() for label in set(labels))

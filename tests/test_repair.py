@@ -78,7 +78,8 @@ def test_speckle_that_was_shrunk_with_its_picture_is_repaired(cli):
 def test_progress_follows_the_answers_and_not_the_reading():
     class Ear(perceptron.Listener):
         def progress(self, task, done, total):
-            heard.append(done / total)
+            if task == "Recalling":
+                heard.append(done / total)
 
     heard = []
     folder("cues", [f"{number}.png" for number in range(150)], width=12, height=12)

@@ -19,7 +19,7 @@ from perceptron_cli.memory.face_memory import FaceMemory
 from perceptron_cli.model.answers import AnswerPolicy, Answers
 from perceptron_cli.model.model import Model
 
-PHOTOS_AT_ONCE = 100  # This many keep the cores busy, and the first answers still come soon.
+PHOTOS_AT_ONCE = 50  # This many keep the cores busy, and the first answers still come soon.
 BLANK_FACE = np.zeros((FACE_SIDE, FACE_SIDE, 3), np.uint8)
 
 

@@ -6,7 +6,7 @@ from perceptron_cli.core.patterns import Array
 
 # Two groups are one person if the mean cosine between their faces is above this. Two people hardly
 # ever reach it, and two photos of one person nearly always do.
-SAME_GROUP = 0.4
+SAME_GROUP = 0.45
 
 
 def group_faces(features: Array) -> list[list[int]]:

@@ -20,7 +20,7 @@ from perceptron_cli.layers.opencv import opencv_map
 from perceptron_cli.layers.weights import NoWeights
 from perceptron_cli.listener import Listener
 
-PHOTOS_AT_ONCE = 256  # Their faces are held at full size until their features are known.
+PHOTOS_AT_ONCE = 32  # This many keep the cores busy, and the progress bar still moves.
 SAMPLED_PHOTOS = 9  # All the photos are searched only if a third of this many show a clear face.
 # A clear face is at least this many pixels wide, and has this score from the detector. Animals
 # and patterns that pass for a face seldom score as high.
