@@ -223,6 +223,12 @@ def test_training_learns_a_curve_and_can_be_resumed(cli):
     assert all(title in Path("p.svg").read_text() for title in titles)
 
 
+def test_a_gif_of_a_number_is_one_picture_and_the_model_is_saved(cli):
+    cli("train", BRAKING, "--task regression --epochs 2 -o w.npz --plot p.gif")
+    assert Path("p.gif").read_bytes().startswith(b"GIF")
+    assert perceptron.load("w.npz").job == "numbers"
+
+
 def test_a_model_no_better_than_the_mean_says_so(cli):
     rng = np.random.default_rng(0)
     pandas.DataFrame(rng.normal(size=(200, 3)), columns=[*"aby"]).to_csv("t.csv", index=False)

@@ -3,7 +3,6 @@ from typing import Annotated
 
 from typer import Option
 
-from perceptron_cli import limits
 from perceptron_cli.cli import options
 
 
@@ -43,10 +42,7 @@ def inspect(
     model = api.load(model_path)
     if export:
         safeguards.check_output(export, (".npy",), [model_path], force)
-        units, inputs = model.network.output.shape
-        advice = f"It would take {units * inputs / 2**27:.1f} GiB. The model file is smaller."
-        limits.check(units * inputs, limits.DENSE_WEIGHTS, "weights to export W", advice)
-        safeguards.save_array(export, model.network.output.dense())
+        safeguards.save_array(export, model.weights)
         if model.hidden != "none" or model.network.output.bias is not None:
             Reporter().note(
                 "Only the output layer's W was saved, without any bias or hidden layer."

@@ -117,6 +117,7 @@ Label = Annotated[
 Task = Annotated[
     Literal["classification", "regression"] | None,
     Option(
+        "--task",
         metavar="TASK",
         help="classification (predict a name) or regression (predict a number). "
         "Default: decided from the values in the --label column.",
@@ -231,4 +232,5 @@ def check_plot(
     if path is not None:
         from perceptron_cli.write.safeguards import check_output
 
-        check_output(path, (".png", ".svg", ".pdf", *[".gif"] * film), others, force)
+        suffixes = (".png", ".svg", ".pdf")
+        check_output(path, (*suffixes, ".gif") if film else suffixes, others, force)

@@ -4,7 +4,6 @@ from typing import Annotated
 from typer import Exit, Option
 
 from perceptron_cli.cli import headings, options
-from perceptron_cli.errors import InputError
 
 
 def train(
@@ -142,10 +141,6 @@ def train(
             decimal=decimal,
             seed=seed,
             listener=listener,
-        )
-    if camera and isinstance(model, Regressor):
-        raise InputError(
-            "A model of numbers has no animation, so give --plot a .png, .svg or .pdf."
         )
     api.save(model, output)
     if plot and isinstance(model, Regressor) and isinstance(model.data, Measurements):

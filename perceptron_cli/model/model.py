@@ -198,7 +198,9 @@ class Model(ABC):
     def weights(self) -> Array:
         """The output units' dense W, (K, N)."""
         units, inputs = self.network.output.shape
-        limits.check(units * inputs, limits.DENSE_WEIGHTS, "weights for a dense W")
+        gibibytes = units * inputs * np.dtype(float).itemsize / 2**30
+        advice = f"It would take {gibibytes:.1f} GiB. The model file holds W in a smaller form."
+        limits.check(units * inputs, limits.DENSE_WEIGHTS, "weights for the whole of W", advice)
         return self.network.output.dense()
 
     @property

@@ -122,7 +122,8 @@ def starting_network(
     else:
         given_weights = iter([Decimal(0)] * weight_count)
     if biases is not None:
-        given_biases = _numbers("--bias", biases, unit_count, f"for {counted(unit_count, 'unit')}")
+        layout = f"for {counted(unit_count, 'unit')}. Give one for each, even where they are equal"
+        given_biases = _numbers("--bias", biases, unit_count, layout)
     else:
         given_biases = iter([Decimal(0)] * unit_count)
     return tuple(

@@ -116,6 +116,7 @@ class WorkbookFormat(TableFormat):
                 for column, cell in enumerate(cells):
                     if cell != "" and not _write_cell(sheet, (row, column), cell, styles):
                         raise InputError(f"Row {row + 1:,} does not fit in a workbook. Use .csv.")
+            sheet.autofit()
         with zipfile.ZipFile(buffer, "a") as archive:
             archive.comment = SIGNATURE.encode()
         with replacing(self.path) as file:

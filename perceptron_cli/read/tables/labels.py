@@ -70,17 +70,16 @@ def read_label_column(
     column: SheetColumn, task: str | None, known: Sequence[str]
 ) -> Text | ToPredict:
     """Return names or numbers, as --task says, or else as the column looks."""
-    if task == "regression":
+    if task == "regression" or (task is None and _is_measurement(column)):
         return ToPredict(read_numbers(column).astype(float), column.title)
-    plain = None if task else column.plain_numbers()
-    if plain is not None and look_measured(plain.astype(float)):  # It is much quicker than text.
-        return ToPredict(read_numbers(column).astype(float), column.title)
-    labels = read_labels(column, known)
-    if task or not _are_measured(labels):
-        return labels
-    if holds_numbers(column):
-        return ToPredict(read_numbers(column).astype(float), column.title)
-    return labels
+    return read_labels(column, known)
+
+
+def _is_measurement(column: SheetColumn) -> bool:
+    plain = column.plain_numbers()
+    if plain is not None:
+        return look_measured(plain.astype(float))
+    return _are_measured(read_labels(column)) and holds_numbers(column)
 
 
 def read_labels(column: SheetColumn, known: Sequence[str] = ()) -> Text:

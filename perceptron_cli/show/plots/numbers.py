@@ -16,6 +16,7 @@ from perceptron_cli.show.plots.figures import (
     BLUE,
     ORANGE,
     figure,
+    film,
     label,
     name_ticks,
     whole_number_ticks,
@@ -27,6 +28,7 @@ MOST_BARS = 20
 RANGE_LABEL = f"{COVERAGE:.0%} range"
 RANGE_STYLE: dict[str, Any] = {"color": ORANGE, "alpha": 0.15, "label": RANGE_LABEL}
 CURVE_POINTS = 300
+MOST_X_TICKS = 5  # Even prices of six digits then have room.
 
 
 def fit_plot(path: Path, model: Regressor, values: Array, true: Array) -> None:
@@ -37,11 +39,15 @@ def fit_plot(path: Path, model: Regressor, values: Array, true: Array) -> None:
         panels.append(partial(_fitted_curve, model, values[:, 0], true))
     if model.outcome.training:
         panels.append(partial(_learning_curve, model))
+    if path.suffix.lower() == ".gif":  # There is nothing to animate, so it is one picture.
+        film(path, [lambda sheet: panels[0](sheet.subplots())], 0)
+        return
     with figure(path, 6 * len(panels), 5.5) as sheet:
         (cells,) = sheet.subplots(1, len(panels), squeeze=False)
         for draw, axes in zip(panels, cells, strict=True):
             draw(axes)
             axes.grid()
+            axes.locator_params(axis="x", nbins=MOST_X_TICKS)
 
 
 class EstimatePlot(EstimateWriter):

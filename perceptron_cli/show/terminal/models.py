@@ -4,9 +4,7 @@ from perceptron_cli.errors import counted, listing
 from perceptron_cli.model.model import Model
 from perceptron_cli.model.outcome import TrainingRecord
 from perceptron_cli.show.terminal.columns import column_facts
-from perceptron_cli.show.terminal.output import on_terminal
-
-Facts = list[tuple[str, str]]
+from perceptron_cli.show.terminal.output import Facts, on_terminal
 
 LOPSIDED = 0.05  # The overall accuracy is this far above the mean over the names.
 MOST_TERMINAL_NAMES = 60

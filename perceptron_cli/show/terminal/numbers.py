@@ -13,6 +13,7 @@ from perceptron_cli.show.terminal import models
 from perceptron_cli.show.terminal.answers import JsonPrinter, NamePrinter
 from perceptron_cli.show.terminal.columns import column_facts
 from perceptron_cli.show.terminal.output import (
+    Facts,
     Reporter,
     facts,
     indented,
@@ -26,7 +27,7 @@ from perceptron_cli.write.answer_writer import EstimatedBatch, EstimateWriter
 LITTLE_R2 = 0.05
 
 
-def description(model: Regressor) -> models.Facts:
+def description(model: Regressor) -> Facts:
     held_out = model.held_out
     rows = [("model", model.description), ("inputs", model.encoding.description)]
     rows += column_facts(model.encoding)

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from rich.console import Console
     from rich.progress import Progress, TaskID
 
+Facts = list[tuple[str, str]]  # each with its label
+
 
 def on_terminal() -> bool:
     return sys.stdout.isatty()

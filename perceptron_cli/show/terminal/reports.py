@@ -17,7 +17,7 @@ from perceptron_cli.memory.memory import Memory
 from perceptron_cli.model.model import Model
 from perceptron_cli.regression.regressor import Regressor
 from perceptron_cli.show.terminal import models
-from perceptron_cli.show.terminal.output import Reporter, facts, on_terminal, record
+from perceptron_cli.show.terminal.output import Facts, Reporter, facts, on_terminal, record
 
 # Running the examples again takes time, so a plain report does it only for so many, and only if it
 # has no held-out figure to give.
@@ -65,7 +65,7 @@ def report(model: Model, path: Path, as_json: bool) -> int:
     return 0
 
 
-def _to_review(model: Model) -> models.Facts:
+def _to_review(model: Model) -> Facts:
     """Return the examples that look misfiled, and a better layer if there may be one."""
     rows = [
         ("suspect", f"{example} is labelled {name}, but looks like {predicted}")

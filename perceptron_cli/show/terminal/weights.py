@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from perceptron_cli.core.activations import Coding
 from perceptron_cli.core.patterns import Array
 from perceptron_cli.errors import escaped
 from perceptron_cli.model.inspection import input_titles
@@ -23,7 +22,7 @@ def print_weights(model: Model) -> None:
         width = len(titles)
         caption = f"The sum of target times input, before dividing by the {width} inputs"
         _matrix(f"{width} W", caption, width * weights, titles)
-    if model.coding != Coding():
+    if not model.coding.is_identity:
         targets = " and ".join(map(number, model.targets.range))
         coded = " and ".join(map(number, model.coding.encode(np.array(model.targets.range))))
         say(f"To suit these units, the targets {targets} were scaled to {coded}.")

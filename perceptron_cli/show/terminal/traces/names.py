@@ -6,6 +6,7 @@ from decimal import Decimal
 from perceptron_cli.teach.lesson import Lesson
 
 ALL_DIGITS = 10
+LARGE = 10**7  # From here on, a number is written with an exponent.
 
 
 def figure(value: Decimal | float, digits: int = ALL_DIGITS) -> str:
@@ -14,9 +15,11 @@ def figure(value: Decimal | float, digits: int = ALL_DIGITS) -> str:
 
 def rounded(value: Decimal, decimals: int) -> str:
     """Write at most so many decimals, as one would on paper."""
+    if abs(value) >= LARGE:
+        return figure(value, 5)
     text = f"{value:z.{decimals}f}".rstrip("0").rstrip(".")
     is_lost = value != 0 and text == "0"
-    return figure(value, 2) if is_lost else text if abs(value) < 10**7 else figure(value, 5)
+    return figure(value, 2) if is_lost else text
 
 
 def numbered(letter: str, count: int) -> list[str]:

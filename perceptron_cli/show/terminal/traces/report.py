@@ -1,7 +1,7 @@
 """A trace for people: the picture, the rule, the steps and the result."""
 
 from perceptron_cli.errors import counted
-from perceptron_cli.show.terminal.output import facts, formula, on_terminal, say
+from perceptron_cli.show.terminal.output import Facts, facts, formula, on_terminal, say
 from perceptron_cli.show.terminal.traces.names import figure, unit_names
 from perceptron_cli.show.terminal.traces.rule_text import rule_lines
 from perceptron_cli.show.terminal.traces.steps import show_steps, show_test
@@ -9,8 +9,6 @@ from perceptron_cli.teach.lesson import Lesson
 from perceptron_cli.teach.margin import Margin
 from perceptron_cli.teach.network import all_units
 from perceptron_cli.teach.trace import SETTLED, Trace
-
-Facts = list[tuple[str, str]]
 
 RESULT_DIGITS = 8
 LISTED_EPOCHS = 3  # The errors of so many first epochs are listed, and then that of the last.

@@ -71,7 +71,9 @@ def _show_table(
             rows.insert(len(first), ["..."])
         if steps[0].epoch:
             start = [
-                write(value) for unit in all_units(steps[0].before) for value in _all(lesson, unit)
+                write(value)
+                for unit in all_units(steps[0].before)
+                for value in _parameters(lesson, unit)
             ]
             rows.insert(0, ["start", *[""] * (len(shown[0]) - len(start) - 1), *start])
         if fits(titles + rows):
@@ -100,7 +102,7 @@ def _step_cells(lesson: Lesson, step: Step) -> list[_Cell]:
 
     names = _weight_names(lesson)
     before, after = (
-        [value for unit in all_units(network) for value in _all(lesson, unit)]
+        [value for unit in all_units(network) for value in _parameters(lesson, unit)]
         for network in (step.before, step.after)
     )
     for name, old, new in zip(names, before, after, strict=True):
@@ -175,9 +177,12 @@ def _show_block(lesson: Lesson, step: Step) -> None:
         titles = ["", *(f"from {source}" for source in sources), *bias]
         rows = []
         for name, old, new in zip(names, before, after, strict=True):
-            changes = (b - a for a, b in zip(_all(lesson, old), _all(lesson, new), strict=True))
+            changes = (
+                b - a
+                for a, b in zip(_parameters(lesson, old), _parameters(lesson, new), strict=True)
+            )
             rows.append([f"change in the weights of {name}", *map(_block_number, changes)])
-            rows.append([f"new weights of {name}", *map(_block_number, _all(lesson, new))])
+            rows.append([f"new weights of {name}", *map(_block_number, _parameters(lesson, new))])
         compact_table([titles], rows)
 
 
@@ -198,7 +203,7 @@ def _block_number(value: Decimal) -> str:
 # For both
 
 
-def _all(lesson: Lesson, unit: Unit) -> tuple[Decimal, ...]:
+def _parameters(lesson: Lesson, unit: Unit) -> tuple[Decimal, ...]:
     """Return a unit's weights, and then its bias if it has one."""
     return (*unit.weights, unit.bias) if lesson.run.rule.learns_bias else unit.weights
 
