@@ -6,7 +6,6 @@ from typing import ClassVar, Self
 import numpy as np
 
 from perceptron_cli import limits
-from perceptron_cli.core.marks import centred, softened
 from perceptron_cli.core.patterns import Array, Shape, binarize
 from perceptron_cli.core.pixels import coloured, grey, resized, shrunk
 from perceptron_cli.inputs.encoding import Encoding
@@ -106,6 +105,8 @@ class Handwriting(Pictures):
         return shrunk(own_size, PAGE_PIXELS)
 
     def encode(self, values: Array) -> Array:
+        from perceptron_cli.core.marks import centred, softened
+
         return super().encode(softened(centred(values, self.size)))
 
     def are_blank(self, inputs: Array) -> Array:

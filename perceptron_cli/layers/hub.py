@@ -3,9 +3,8 @@
 import os
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from perceptron_cli.errors import InputError, describe
 from perceptron_cli.listener import Listener
@@ -18,8 +17,7 @@ ATTEMPTS = 2  # Damage in transit is rare, so a second bad copy points to the se
 CHUNK_BYTES = 2**20
 
 
-@dataclass(frozen=True, kw_only=True)
-class HubFile:
+class HubFile(NamedTuple):
     """One file of a public repository, at a fixed revision."""
 
     repository: str

@@ -1,6 +1,5 @@
 """A memory of photos of people. The face in a new photo says which stored picture is meant."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -24,7 +23,6 @@ SEARCHED_PICTURES = 8
 GRID = np.linspace(0.15, 0.85, 16)  # where a face's box is sampled, across and down
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
 class FaceMemory(PictureMemory):
     """Its network is the textbook's, on whole pictures. `faces/answering.py` gives it its cues."""
 

@@ -62,7 +62,7 @@ class Prototypes(NamedTuple):
         return np.sqrt(squares)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class NoveltyDetector:
     kind: ClassVar[str] = "share of squares"  # its name in the model file
 

@@ -1,6 +1,5 @@
 """How we know a picture, plot, array or table that we wrote, and may therefore replace."""
 
-import csv
 import math
 import re
 from collections.abc import Iterator
@@ -39,6 +38,8 @@ def is_signed(path: Path) -> bool:
 
 
 def _is_answer_table(path: Path, delimiter: str) -> bool:
+    import csv
+
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         rows = islice(csv.reader(file, delimiter=delimiter), CHECKED_ROWS)
         try:
