@@ -11,6 +11,8 @@ from harness import accuracy, duration, faster, header, ours, peer, race, record
 from material import TEST, TRAIN
 from peers.idx import read_idx
 
+from perceptron_cli.write.lettering import draw_card
+
 COLUMNS = ("Work", "Beside", "Ours", "Theirs", "Ratio")
 
 
@@ -206,7 +208,7 @@ def scale():
     pictures, labels = map(read_idx, TRAIN)
     np.save("x10.npy", np.tile(pictures, (10, 1, 1)))
     np.save("y10.npy", np.tile(labels, 10))
-    patches = 2 * 784 * (25 * 48 + 6 * (48 + 25)) + 3456**2
+    patches = 2 * 784 * (25 * 56 + 6 * (56 + 25)) + 4032**2
     for options, each in (
         (("store",), patches),
         (("train", "--epochs", "5"), 5 * 785 * (64 + 2 * 30)),
@@ -243,7 +245,7 @@ def terminal():
     header("Command", "Piped", "On a terminal")
     faces, names = material.orl_pairs()
     material.Image.fromarray(material.orl()[0, 1]).save("new.pgm")
-    material.Image.fromarray(material.draw_card("New")).save("new.png")
+    material.Image.fromarray(draw_card("New")).save("new.png")
     afresh = ["cp", "w.npz", "copy.npz"]
     run(ours("store", faces, names, "-o", "w.npz"))
     for command in (
