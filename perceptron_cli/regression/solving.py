@@ -34,7 +34,7 @@ class Fitted(NamedTuple):
     network: Network
     outcome: Outcome
     held_out_rows: Array
-    held_out: Array  # Each is from a fit without the row and its copies. The report uses these.
+    held_out: Array  # Each is from a fit without the row's group. The report uses these.
     expected: Array  # Here the fit may keep the copies. These choose the model and set its range.
 
 
