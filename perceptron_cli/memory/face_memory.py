@@ -5,20 +5,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from perceptron_cli.core.patterns import Array
+from perceptron_cli.core.patterns import Array, flat
 from perceptron_cli.core.pixels import grey
 from perceptron_cli.inputs.faces import StoredFaces
 from perceptron_cli.listener import Listener
-from perceptron_cli.memory.picture_memory import PictureMemory
+from perceptron_cli.memory.picture_memory import COPY_LEVELS, PictureMemory
 from perceptron_cli.model.answers import AnswerPolicy, Answers
 
 if TYPE_CHECKING:
     from perceptron_cli.memory.repair.matching import Repair
 
-# A cue may be a damaged copy of a stored picture only if this share of the face is untouched, to
-# within so many grey levels. Otherwise anyone in front of the same background would pass for one.
+# A cue may be a damaged copy of a stored picture only if this share of the face is untouched.
+# Otherwise anyone in front of the same background would pass for one.
 UNTOUCHED_SHARE = 0.25
-UNTOUCHED_LEVELS = 3
 SEARCHED_PICTURES = 8
 GRID = np.linspace(0.15, 0.85, 16)  # where a face's box is sampled, across and down
 
@@ -71,13 +70,13 @@ class FaceMemory(PictureMemory):
         return repairs
 
     def _untouched_shares(self, cue: Array) -> Array:
-        rows, columns, stored = self._face_samples
-        differences = np.abs(grey(cue[None])[0][rows, columns] - stored)
-        return np.asarray((differences <= UNTOUCHED_LEVELS).mean(axis=(1, 2)))
+        places, stored = self._face_samples
+        differences = np.abs(grey(cue[None]).take(places) - stored)
+        return np.asarray(np.count_nonzero(differences <= COPY_LEVELS, axis=1) / places.shape[1])
 
     @cached_property
-    def _face_samples(self) -> tuple[Array, Array, Array]:
-        """The rows and columns of a grid on each stored face, and its grey levels there."""
+    def _face_samples(self) -> tuple[Array, Array]:
+        """A grid on each stored face, as places in the flat picture, and the grey levels there."""
         whole_picture = (0, 0, 1, 1)
         boxes = np.where(self.faces.found[:, None], self.faces.boxes, whole_picture)
         left, top, width, height = boxes.T[:, :, None]
@@ -85,4 +84,5 @@ class FaceMemory(PictureMemory):
         rows = ((top + height * GRID) * picture_height).astype(int)[:, :, None]
         columns = ((left + width * GRID) * picture_width).astype(int)[:, None, :]
         pictures = np.arange(len(boxes))[:, None, None]
-        return rows, columns, grey(self.data.values[pictures, rows, columns]).astype(np.int16)
+        levels = grey(self.data.values[pictures, rows, columns]).astype(np.int16)
+        return flat(rows * picture_width + columns), flat(levels)
