@@ -20,6 +20,9 @@ from perceptron_cli.model.answers import AnswerPolicy, Answers
 from perceptron_cli.model.model import Model
 
 PHOTOS_AT_ONCE = 50  # This many keep the cores busy, and the first answers still come soon.
+# A batch costs a pass over all the weights, however few photos it has. So it grows with the model,
+# by one photo for so many names.
+NAMES_FOR_A_PHOTO = 4
 BLANK_FACE = np.zeros((FACE_SIDE, FACE_SIDE, 3), np.uint8)
 
 
@@ -52,7 +55,8 @@ class PhotoAnswerer:
 
     def answer(self, photos: Sequence[Photo]) -> Iterator[AnsweredPhoto | BadCue]:
         """Yield each photo's answers in order, or an error if it cannot be read."""
-        for part in blocks(len(photos), 1, PHOTOS_AT_ONCE):
+        batch_size = max(PHOTOS_AT_ONCE, len(self.model.names) // NAMES_FOR_A_PHOTO)
+        for part in blocks(len(photos), 1, batch_size):
             yield from self._answer_batch(photos[part])
 
     def _answer_batch(self, photos: Sequence[Photo]) -> list[AnsweredPhoto | BadCue]:
