@@ -40,7 +40,8 @@ def accuracies(make, data, each_name):
         (perceptron.store, digits, 3, 0.81, 0.77),
         (perceptron.train, digits, 50, 0.93, 0.92),
         (perceptron.store, wine, 30, 0.94, 0.86),
-        (perceptron.store, wine, 5, 0.88, 0.60),
+        (perceptron.store, wine, 5, 0.92, 0.85),
+        (perceptron.store, tumours, 15, 0.91, 0.85),
         (perceptron.store, tumours, 100, 0.96, 0.93),
     ],
 )

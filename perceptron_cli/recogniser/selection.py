@@ -13,12 +13,17 @@ from perceptron_cli.core.patterns import Array, distinct, squared_lengths, to_pa
 from perceptron_cli.core.ridge import RidgeProblem, ridge_path
 from perceptron_cli.inputs.labels import balancing_weights, one_hot
 from perceptron_cli.layers.layer import FixedLayer
+from perceptron_cli.layers.none import NoLayer
 from perceptron_cli.layers.weights import NoWeights
 from perceptron_cli.recogniser.augmentation import rows_to_augment
 from perceptron_cli.recogniser.candidates import Candidate, Cost
 from perceptron_cli.recogniser.task import Task
 
 RIDGES = 10.0 ** np.arange(1, -5.1, -0.5)  # These are tried, as shares of the features' variance.
+# A plane can pass through nearly all of a few rows, and its held-out error is then mostly luck.
+# So with no layer, and fewer rows than this for each input, no weaker ridge than this is tried.
+FEW_ROWS_FOR_AN_INPUT = 3
+LEAST_RIDGE_FOR_FEW_ROWS = 0.1
 UNTESTED_RIDGE = 0.01  # the share where no example can be held out
 # The ridge is chosen on a sample, and more examples can bear a weaker one. So it is multiplied by
 # the sampled share of the examples, to this power.
@@ -142,8 +147,14 @@ class Trial:
         groups = task.groups.of(task.trial_rows)[sources]
         return min(
             self._score(ridge, leave_out, groups)
-            for ridge, leave_out in ridge_path(problem, RIDGES)
+            for ridge, leave_out in ridge_path(problem, self._ridges_to_try())
         )
+
+    def _ridges_to_try(self) -> Array:
+        weighs_columns = isinstance(self.layer, NoLayer) and not self.task.has_pictures
+        if weighs_columns and len(self.task.labels) < FEW_ROWS_FOR_AN_INPUT * self.layer.units:
+            return np.asarray(RIDGES[RIDGES >= LEAST_RIDGE_FOR_FEW_ROWS])
+        return RIDGES
 
     def _sample(self) -> tuple[Array, Array]:
         """Return the features of the trial rows and their mirror images, and whose each row is.
