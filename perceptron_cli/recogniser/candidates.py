@@ -37,8 +37,7 @@ from perceptron_cli.recogniser.task import Task
 HANDWRITING_PREFERENCE = 1.5  # Marks will come in other inks, sizes and places.
 PRETRAINED_PREFERENCE = 1.25  # A built-in layer that does as well on a few photos was lucky.
 MOST_STEP_COLUMNS = 300  # In a wider table, each column would get too few cuts.
-# Manhattan distances are not matrix products, so a larger table would be slow to recall from.
-MOST_MANHATTAN_ROWS = 1500
+# Manhattan distances are not matrix products, so a larger table would be slow to fit.
 MOST_MANHATTAN_CELLS = 2**15
 
 
@@ -104,8 +103,7 @@ def layers_for_rows(task: Task) -> list[LayerSpec]:
         return [asked]
     layers = [LayerSpec(NoLayer), LayerSpec(KernelUnits)]
     (width,) = task.examples.encoding.shape
-    rows = len(task.labels)
-    if rows <= MOST_MANHATTAN_ROWS and rows * width <= MOST_MANHATTAN_CELLS:
+    if len(task.labels) * width <= MOST_MANHATTAN_CELLS:
         layers.append(LayerSpec(ManhattanUnits))
     if width <= MOST_STEP_COLUMNS:
         layers.append(LayerSpec(StepUnits))
