@@ -19,6 +19,7 @@ from perceptron_cli.model.settings import Settings
 from perceptron_cli.read.datasets import read_dataset
 from perceptron_cli.read.source import Source
 from perceptron_cli.recogniser.candidates import candidates_for
+from perceptron_cli.recogniser.linear import fit_linear
 from perceptron_cli.recogniser.selection import select
 from perceptron_cli.recogniser.task import Task
 
@@ -296,7 +297,7 @@ def test_a_candidate_is_scored_by_its_squared_hinge_loss_on_held_out_rows():
     labels = (rows.sum(axis=1) > 0).astype(int)
     examples = read_dataset(Source(rows, labels), None, (), SILENT)
     task = Task(examples, Settings(hidden="none"), SILENT)
-    score = select(candidates_for(task), task).score
+    score = select(candidates_for(task), task)[0].score
 
     inputs, targets = task.inputs(examples.encoding), np.eye(2)[examples.labels]
     losses = []
@@ -326,10 +327,29 @@ def test_a_preferred_candidate_wins_a_tie_unless_it_is_near_chance(separation, i
     )
     (plain,) = candidates_for(task)
     preferred = replace(plain, preference=1.25)
-    assert (select([plain, preferred], task).candidate is preferred) == is_chosen
+    assert (select([plain, preferred], task)[0].candidate is preferred) == is_chosen
 
 
 def test_rows_that_are_near_but_evenly_spaced_are_not_copies():
     rows = np.linspace(0, 1, 50)[:, None] * np.ones(12)
     groups = Groups(rows, labels=np.zeros(50, int)).of(np.arange(50))
     assert len(set(groups)) == 50
+
+
+def test_a_close_runner_up_wins_if_it_does_better_on_all_the_rows():
+    labels = np.arange(1200) % 2
+    rows = np.random.default_rng(0).normal(size=(1200, 2))
+    rows[:, 0] += 2 * labels * np.sign(rows[:, 1])  # No line parts these names.
+    task = Task(read_dataset(Source(rows, labels), None, (), SILENT), Settings(), SILENT)
+    line, kernel, *_ = candidates_for(task)
+    # On the sample, these kernel units are made to trail the line by a little, and by a lot.
+    line_loss = select([line], task)[0].score.loss
+    handicapped = [
+        replace(kernel, preference=share * select([kernel], task)[0].score.loss / line_loss)
+        for share in (0.9, 0.5)
+    ]
+
+    close, far = (select([line, own], task) for own in handicapped)
+    assert [trial.candidate for trial in close] == [line, handicapped[0]]
+    assert fit_linear(close, task).trial.candidate is handicapped[0]
+    assert [trial.candidate for trial in far] == [line]

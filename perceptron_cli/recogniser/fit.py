@@ -36,8 +36,9 @@ def fit_recogniser(
     activation = activation or settings.default_activation(SOFTMAX)
 
     candidates = candidates_for(task, start)
-    best = select(candidates, task)
-    linear = fit_linear(best, task)
+    finalists = select(candidates, task)
+    linear = fit_linear(finalists, task)
+    best = linear.trial
     units = OutputUnits(best.features, activation, task).fit(linear, start)
     calibration = calibrate(units.held_out, activation, task)
     novelty = _fit_novelty(linear, task)

@@ -3,6 +3,7 @@
 These are the output units of `store`. They also set "unknown", whatever the rule.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -43,7 +44,15 @@ class Rows(NamedTuple):
     labels: Array
 
 
-def fit_linear(trial: Trial, task: Task) -> "LinearFit":
+def fit_linear(finalists: Sequence[Trial], task: Task) -> "LinearFit":
+    """Fit each finalist to all the examples, and return the fit with the least held-out loss."""
+    fits = [_with_best_crops(trial, task) for trial in finalists]
+    if len(fits) == 1:  # It may never need to be solved.
+        return fits[0]
+    return min(fits, key=lambda fit: fit.loss)
+
+
+def _with_best_crops(trial: Trial, task: Task) -> "LinearFit":
     """Return the fit with the candidate's crops, or with slighter ones if those do better.
 
     Candidates are scored without crops. If the crops then raise the held-out loss, the place

@@ -33,6 +33,10 @@ RIDGE_EXPONENT = 0.75
 FEW_GROUPS = 16
 NEAR_CHANCE = 0.8  # A candidate with this share of the errors of guessing has learned little.
 WORTH_A_DOWNLOAD = 0.05  # A candidate that costs one is tried above this error rate.
+# Some layers gain more than others from further rows. So one whose loss on the sample is within
+# this factor of the best may yet win.
+CONTENDER = 1.25
+MANY_ROWS = 10_000  # On more rows than this, each fit takes a while.
 
 
 class Score(NamedTuple):
@@ -44,8 +48,11 @@ class Score(NamedTuple):
     ridge: float
 
 
-def select(candidates: Sequence[Candidate], task: Task) -> "Trial":
-    """Return the candidate with the best held-out score, or the first if none can be measured."""
+def select(candidates: Sequence[Candidate], task: Task) -> list["Trial"]:
+    """Return the finalists: the best candidate, and then its runner-up if that might overtake it.
+
+    If no held-out score can be measured, the first candidate counts as the best.
+    """
     trials: list[Trial] = []
     for tried, candidate in enumerate(candidates):
         task.listener.progress("Comparing hidden layers", tried, len(candidates))
@@ -61,7 +68,20 @@ def select(candidates: Sequence[Candidate], task: Task) -> "Trial":
             task.listener.note(
                 f"{error} Going on with the built-in layers, which name photos less well."
             )
-    return _best(trials)
+    best = _best(trials)
+    others = [trial for trial in trials if trial is not best]
+    if others and _is_close_call(best, _best(others)):
+        return [best, _best(others)]
+    return [best]
+
+
+def _is_close_call(best: "Trial", runner_up: "Trial") -> bool:
+    """Say whether the runner-up might win on all the rows of a table, of which it saw a sample."""
+    task = best.task
+    if task.has_pictures or task.settings.rule != "exact":
+        return False
+    was_sampled = len(task.trial_rows) < len(task.labels) <= MANY_ROWS
+    return was_sampled and runner_up.score.loss < CONTENDER * best.score.loss
 
 
 def _is_worth(cost: Cost, best_so_far: "Trial") -> bool:

@@ -15,16 +15,12 @@ from perceptron_cli.layers.layer import FixedLayer
 from perceptron_cli.model.outcome import Outcome
 from perceptron_cli.recogniser.candidates import layers_for_rows
 from perceptron_cli.recogniser.linear import VALIDATED_ROWS
-from perceptron_cli.recogniser.selection import RIDGE_EXPONENT
+from perceptron_cli.recogniser.selection import CONTENDER, MANY_ROWS, RIDGE_EXPONENT
 from perceptron_cli.recogniser.task import Step, Task
 
 RIDGES = 10.0 ** np.arange(1, -6.1, -0.5)  # These are tried, as shares of the features' variance.
 # A mix is worth its size only if it has less than this share of the best single layer's error.
 MIX_GAIN = 0.99
-# On more rows than this each fit takes a while. A layer is then fitted only if its error on a
-# sample is within this factor of the best.
-MANY_ROWS = 10_000
-CONTENDER = 1.25
 
 
 class Fitted(NamedTuple):
@@ -56,7 +52,7 @@ def solve(task: Task, targets: Array) -> Fitted:
     for tried, spec in enumerate(specs):
         task.listener.progress("Comparing hidden layers", tried, len(specs))
         trials.append(_trial(spec, task, targets))
-    if len(targets) > MANY_ROWS:
+    if len(targets) > MANY_ROWS:  # Only the layers that may yet win are worth fitting.
         least_error = min(trial.error for trial in trials)
         trials = [trial for trial in trials if trial.error <= CONTENDER * least_error]
     singles = [_fit(trial, task, targets, validated) for trial in trials]
